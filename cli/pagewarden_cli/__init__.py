@@ -1,0 +1,1 @@
+"""The `pagewarden` command: the one place that wires services together."""

@@ -1,0 +1,1 @@
+"""Owns robots.txt, host turns and the browser. Never reads fields."""

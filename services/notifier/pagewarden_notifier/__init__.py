@@ -1,0 +1,1 @@
+"""Owns baselines, history, edges, the outbox and delivery. Never reads a page."""

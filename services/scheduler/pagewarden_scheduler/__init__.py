@@ -1,0 +1,1 @@
+"""Owns watches, due times and leases. Never touches a page."""

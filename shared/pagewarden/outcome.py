@@ -1,0 +1,48 @@
+"""What reading a page gave, in the form that travels between services."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+from pagewarden.errors import Failure
+
+Outcome = Literal["confirmed", "arbitrated", "single", "unverified", "ambiguous", "absent"]
+
+
+class FieldReading(BaseModel, frozen=True):
+    value: JsonValue = Field(None, description="As the envelope shows it; null unless verified")
+    outcome: Outcome = "absent"
+    confidence: float = 0
+    witnesses: list[str] = Field([], description="The independent witnesses that gave this value")
+    snippet: str | None = Field(None, description="The words of the page that prove it")
+    currency: str | None = Field(None, description="ISO 4217, for an amount whose currency is known")
+    declared: bool = Field(False, description="The page's own declaration says the same")
+    disputed: bool = Field(False, description="A witness gave another value, and no rule of design dismissed it")
+    trace: dict[str, JsonValue] = Field({}, description="Each witness, and why rivals lost; only when debugging")
+
+
+class RepairNote(BaseModel, frozen=True):
+    """One field whose recipe was written during this check."""
+
+    field: str
+    rung: str = Field(description="The means that settled it")
+    first_sight: bool = Field(False, description="Nothing was known before, so nothing had broken")
+    before: list[str] = []
+    after: list[str] = []
+    tokens: int = 0
+
+
+class Reading(BaseModel, frozen=True):
+    entity: str | None = Field(None, description="The kind, given or classified")
+    fields: dict[str, FieldReading] = {}
+    reliable: bool = False
+    confidence: float = 0
+    error: Failure | None = None
+    vendor: str | None = Field(None, description="Whose block page it was")
+    recipe: str | None = Field(None, description="Names the recipe and its version; changes whenever they do")
+    repairs: list[RepairNote] = []
+    trace: list[str] = Field([], description="What was done, in order; only when debugging")
+
+    @property
+    def values(self) -> dict[str, JsonValue]:
+        return {name: field.value for name, field in self.fields.items()}

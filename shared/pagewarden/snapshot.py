@@ -1,0 +1,33 @@
+"""A page as it was fetched."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from w3lib.encoding import html_to_unicode
+
+FetchMethod = Literal["http", "browser", "file"]
+
+# The browser writes what only it can know into the markup it returns, on elements that have text of their own.
+# The value is "x y width height font-size" in CSS pixels, then "struck" if so; or just "hidden" on any element.
+GEOMETRY_ATTRIBUTE = "data-pagewarden-box"
+
+
+class Validators(BaseModel, frozen=True):
+    """What a conditional request sends back."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class Snapshot(BaseModel, frozen=True):
+    url: str = Field(description="Where the page was found, after redirects")
+    method: FetchMethod = "http"
+    status: int = 200
+    content_type: str | None = None
+    language: str | None = Field(None, description="The Content-Language header")
+    validators: Validators | None = None
+    body: bytes = Field(b"", repr=False)
+    screenshot: bytes = Field(b"", repr=False, description="JPEG, when one was asked for")
+
+    def text(self) -> str:
+        return html_to_unicode(self.content_type, self.body)[1]

@@ -1,0 +1,45 @@
+"""The one interface that both stores implement. Every write is atomic for one document, and no more."""
+
+from typing import NamedTuple, Protocol
+
+
+class Row(NamedTuple):
+    key: str
+    stamp: int  # new at every write, so that a stale writer is noticed even after a delete
+    format: int
+    due: float | None
+    body: str  # JSON text: users choose field names, and any name must be storable
+
+
+class Store(Protocol):
+    """Raises UnavailableError when the database is out of reach; a write may then have happened or not."""
+
+    async def get(self, collection: str, key: str) -> Row | None: ...
+
+    async def put(self, collection: str, row: Row) -> None:
+        """Write, whatever is there."""
+
+    async def swap(self, collection: str, row: Row, expected: int | None) -> bool:
+        """Write only if the stored stamp is `expected`, or if nothing is stored and it is None."""
+
+    async def delete(self, collection: str, key: str, expected: int | None = None) -> bool:
+        """Delete; with `expected`, only if that is the stored stamp."""
+
+    async def delete_prefix(self, collection: str, prefix: str) -> int: ...
+
+    async def scan(self, collection: str, prefix: str, after: str | None, limit: int, reverse: bool) -> list[Row]:
+        """Rows whose key begins with `prefix`, in the order of their keys, continuing past the key `after`."""
+
+    async def count(self, collection: str, prefix: str) -> int: ...
+
+    async def due(self, collection: str, until: float, limit: int) -> list[Row]:
+        """Rows due at or before `until`, earliest first."""
+
+    async def ping(self) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+def prefix_end(prefix: str) -> str:
+    """A bound above every key that begins with `prefix`."""
+    return prefix + "\U0010ffff"
