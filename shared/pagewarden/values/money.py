@@ -13,7 +13,7 @@ from pagewarden.values.number import NUMBER, declared_number, plain_digits, read
 from pagewarden.vocabulary import fold, load, matcher, phrases
 
 _DIGIT = re.compile(r"\d")
-_NUMBER = re.compile(rf"(?<![\d.,])(?<=[$£€ ])\.\d\d(?!\d)|{NUMBER}", re.ASCII)
+_NUMBER = re.compile(rf"(?<![^$£€ ])\.\d\d(?!\d|[.,]\d)|{NUMBER}", re.ASCII)
 _NO_CENTS = re.compile(r"[.,] ?(?:[-–—]{1,2}|=)(?! ?\d)|/-")
 _RAISED_CENTS = re.compile(r"[.,]? ?([⁰¹²³⁴-⁹]{2})")
 _RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
@@ -168,7 +168,10 @@ def _with_ending(text: str, written: _Written, *, marked: bool) -> _Written:
         stands_alone = written.start < _MARK_REACH and len(text[(closing or spaced).end() :].strip(" *")) == 0
         opens_text = marked or not text[: written.start].strip()
         cents = (
-            spaced if (stands_alone and opens_text and (closing or marked)) or spaced[0][:2] in (" ,", " .") else None
+            spaced
+            if (stands_alone and opens_text and (closing or marked or spaced[0][0] != " "))
+            or spaced[0][:2] in (" ,", " .")
+            else None
         )
     if cents and _is_whole(written):
         return written._replace(end=cents.end(), cents=cents[1].translate(_RAISED_DIGITS))
@@ -206,7 +209,7 @@ def _with_mark_after(text: str, written: _Written, locale: SiteLocale) -> _Writt
         cents = _JOINED_CENTS.match(text, after.end())
         if cents and mark == "€" and _is_whole(written) and not spaced:
             return written._replace(end=cents.end(), mark=mark, cents=cents[1])
-        if spaced and not _grammar().mark_after.match(text, follower.end()):
+        if (spaced or mark == "€") and not _grammar().mark_after.match(text, follower.end()):
             return written
     elif spaced and _leads_next_amount(text, written, after.end()):
         return written
@@ -287,9 +290,9 @@ def _range(low: _Written, high: _Written, locale: SiteLocale) -> list[Amount]:
 def _is_from(text: str, written: _Written) -> bool:
     if not written.mark:
         return False
-    if before := fold(text[max(0, written.start - _WORDS_REACH) : written.start]).rstrip(": "):
-        if any(word.end() == len(before) for word in matcher("amounts", "from_before").finditer(before)):
-            return True
+    before = fold(text[max(0, written.start - _WORDS_REACH) : written.start]).rstrip(": ")
+    if any(word.end() == len(before) for word in matcher("amounts", "from_before").finditer(before)):
+        return True
     after = text[written.end : written.end + _WORDS_REACH]
     return bool(after and matcher("amounts", "from_after").match(fold(after)))
 

@@ -82,7 +82,7 @@ def matcher(name: str, *path: str) -> re.Pattern[str]:
 
 
 def meanings(folded: str, name: str, *path: str) -> list[str]:
-    """For a table of word lists, the key of each phrase that the text holds, in the text's order and without repeats."""
+    """For a table of word lists, the key of each phrase in the text, in order and without repeats."""
     found = (meaning(match[0], name, *path) for match in matcher(name, *path).finditer(folded))
     return list(dict.fromkeys(key for key in found if key))
 
