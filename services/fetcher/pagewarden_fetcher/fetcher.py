@@ -1,0 +1,132 @@
+"""Fetches pages politely and safely, over plain HTTP or in the browser."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from typing import TYPE_CHECKING, Literal, Self
+
+import structlog
+
+from pagewarden.credentials import Secret
+from pagewarden.errors import PageError, UnavailableError
+from pagewarden.net import guarded_client
+from pagewarden.request import ReadRequest
+from pagewarden.scope import Scope
+from pagewarden.settings import FetchSettings
+from pagewarden.snapshot import Snapshot, Validators
+from pagewarden.store import Collection, Store
+from pagewarden_fetcher import metrics
+from pagewarden_fetcher.browser.finding import find_chromium
+from pagewarden_fetcher.identity import Identity, look_up
+from pagewarden_fetcher.paging import follow_pages
+from pagewarden_fetcher.plain import PlainSession
+from pagewarden_fetcher.robots import RobotsCache
+from pagewarden_fetcher.turns import RENEW_EVERY, HostTurns, Job
+from pagewarden_fetcher.urls import host_of, web_url
+from pagewarden_fetcher.visit import Visit, Web
+
+if TYPE_CHECKING:
+    from pagewarden_fetcher.browser.pool import BrowserPool
+
+log = structlog.get_logger()
+
+_EXPIRE_EVERY = 600.0
+
+
+class Fetcher:
+    """An async context manager. Its methods raise PageError when there is no page, and NotYetError to be called again.
+
+    A `deadline` is the Unix time by which the host's turn must have come.
+    """
+
+    def __init__(self, settings: FetchSettings, store: Store) -> None:
+        proxy = settings.proxy.get_secret_value() if settings.proxy else None
+        client = guarded_client(settings.allow_networks, contact=settings.contact, proxy=proxy, timeout=None)
+        self._web = Web(settings, client, HostTurns(store), RobotsCache(store))
+        self._secrets = Collection(store, Secret)
+        self._browsers: BrowserPool | None = None
+        self._closing = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        await self._closing.enter_async_context(self._web.client)
+        for seconds, chore in ((RENEW_EVERY, self._web.turns.renew), (_EXPIRE_EVERY, self._expire)):
+            self._closing.callback(asyncio.create_task(_repeat(seconds, chore)).cancel)
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self._closing.aclose()
+
+    async def fetch(
+        self,
+        request: ReadRequest,
+        scope: Scope,
+        *,
+        method: Literal["http", "browser"],
+        deadline: float,
+        validators: Validators | None = None,
+        screenshot: bool = False,
+    ) -> list[Snapshot]:
+        """One snapshot for each page of the list, or one with the status 304 if `validators` still hold."""
+        identity = await look_up(request, scope.team, self._secrets)
+        async with self._visiting(identity, scope, method, deadline) as visit:
+            if method == "browser":
+                pages = await self._browser_pool().render(visit, identity, screenshot=screenshot)
+            else:
+                session = PlainSession(visit, identity)
+                # An unchanged first page says nothing about the later ones.
+                first = await session.page(identity.url, validators if request.max_pages == 1 else None)
+                pages = await follow_pages(first, request.max_pages, session.page)
+        return [identity.redactor.snapshot(page) for page in pages]
+
+    async def fetch_image(self, url: str, scope: Scope, *, deadline: float) -> tuple[str, bytes]:
+        """The media type and bytes of a JPEG, PNG, WebP or GIF."""
+        identity = Identity(ReadRequest.model_construct(url=str(web_url(url, fault="invalid_request"))), {})
+        async with self._visiting(identity, scope, "image", deadline) as visit:
+            return await PlainSession(visit, identity).image(identity.url)
+
+    @asynccontextmanager
+    async def _visiting(self, identity: Identity, scope: Scope, method: str, deadline: float) -> AsyncIterator[Visit]:
+        who = f"{scope.team} {scope.watch} {method} {identity.request.url}"
+        job = Job(hashlib.blake2b(who.encode(), digest_size=12).hexdigest(), deadline)
+        started = time.monotonic()
+        async with aclosing(Visit(self._web, job)) as visit:
+            try:
+                yield visit
+            except PageError as error:
+                code = error.failure.code
+                if code == "blocked":
+                    metrics.BLOCKS.labels(error.vendor or "other").inc()
+                    visit.back_off("it answered with a block page")
+                _count(method, code, started)
+                log.info("fetch_failed", host=host_of(identity.url), method=method, code=code)
+                raise PageError(code, identity.redactor.text(str(error)), vendor=error.vendor) from None
+        _count(method, "ok", started)
+
+    def _browser_pool(self) -> "BrowserPool":
+        if self._browsers is None:
+            executable = find_chromium(self._web.settings.browser)
+            from pagewarden_fetcher.browser.pool import BrowserPool  # Playwright is slow to load
+
+            self._browsers = BrowserPool(executable, self._web.settings)
+            self._closing.push_async_callback(self._browsers.aclose)
+        return self._browsers
+
+    async def _expire(self) -> None:
+        await self._web.turns.expire()
+        await self._web.robots.expire()
+
+
+def _count(method: str, outcome: str, started: float) -> None:
+    metrics.FETCHES.labels(method, outcome).inc()
+    metrics.FETCH_SECONDS.labels(method).observe(time.monotonic() - started)
+
+
+async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        try:
+            await chore()
+        except UnavailableError as error:
+            log.warning("fetcher_chore_failed", chore=chore.__name__, cause=str(error))

@@ -1,0 +1,82 @@
+"""Fetching over plain HTTP: redirects, cookies, conditional requests."""
+
+from http import HTTPStatus
+
+import httpx
+
+from pagewarden.errors import PageError
+from pagewarden.snapshot import Snapshot, Validators
+from pagewarden_fetcher.download import Answer, Wanted
+from pagewarden_fetcher.identity import Identity, parse_cookies
+from pagewarden_fetcher.pages import page_of, snapshot_of, wanted_page
+from pagewarden_fetcher.urls import shown, web_url
+from pagewarden_fetcher.visit import Visit
+
+_MAX_IMAGE_SIZE = 5 * 2**20
+_IMAGE_TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif")  # what vision models take
+_IMAGE = Wanted(",".join(_IMAGE_TYPES), _MAX_IMAGE_SIZE, _IMAGE_TYPES.__contains__)
+
+
+class PlainSession:
+    """The requests of one fetch. Cookies that the site sets last as long as this does."""
+
+    def __init__(self, visit: Visit, identity: Identity) -> None:
+        self._visit = visit
+        self._identity = identity
+        self._jar: httpx.Cookies | None = None
+        self._previous: Answer | None = None
+
+    async def page(self, url: httpx.URL, validators: Validators | None = None) -> Snapshot:
+        wanted, conditions = wanted_page(self._visit.settings), _conditions(validators)
+        answer = await self._follow(url, wanted, conditions)
+        if conditions and answer.status == HTTPStatus.NOT_MODIFIED:
+            if answer.url == url or "If-None-Match" in conditions:
+                return snapshot_of(answer).model_copy(update={"body": b"", "validators": validators})
+            # The redirect may lead somewhere new, and a date says nothing about which page it was.
+            answer = await self._follow(answer.url, wanted, {})
+        return page_of(answer)
+
+    async def image(self, url: httpx.URL) -> tuple[str, bytes]:
+        answer = await self._follow(url, _IMAGE, {})
+        if answer.status != HTTPStatus.OK:
+            page_of(answer)
+        return answer.media_type, answer.body
+
+    async def _follow(self, start: httpx.URL, wanted: Wanted, conditions: dict[str, str]) -> Answer:
+        url, allowance, most = start, self._visit.allowance(), self._visit.settings.max_redirects
+        for _ in range(most + 1):
+            self._identity.check_destination(url)
+            answer = await self._visit.get(url, self._headers(url) | conditions, wanted, allowance)
+            self._previous = answer
+            if not answer.location:
+                return answer
+            url = web_url(answer.location, url)
+        raise PageError("http_error", f"{shown(start)} redirects more than {most} times")
+
+    def _headers(self, url: httpx.URL) -> dict[str, str]:
+        headers = self._identity.headers_for(url)
+        if cookies := self._identity.cookies_for(url) | self._site_cookies(url):
+            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        return headers
+
+    def _site_cookies(self, url: httpx.URL) -> dict[str, str]:
+        # Read only when another request follows, which most fetches never make.
+        if (last := self._previous) and "set-cookie" in last.headers:
+            self._jar = self._jar or httpx.Cookies()
+            response = httpx.Response(last.status, headers=last.headers, request=httpx.Request("GET", last.url))
+            self._jar.extract_cookies(response)
+        if not self._jar:
+            return {}
+        cookies = parse_cookies(httpx.Request("GET", url, cookies=self._jar).headers.get("cookie", ""))
+        return {
+            name: value
+            for name, value in cookies.items()
+            if (name + value).isascii() and (self._identity.is_own(url) or not self._identity.redactor.finds(value))
+        }
+
+
+def _conditions(validators: Validators | None) -> dict[str, str]:
+    """The tag alone where there is one: a date misses a second change within the same second."""
+    if validators and validators.etag:
+        return {"If-None-Match": validators.etag}
+    return {"If-Modified-Since": validators.last_modified} if validators and validators.last_modified else {}
