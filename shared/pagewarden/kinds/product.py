@@ -1,0 +1,173 @@
+"""The product kind."""
+
+import re
+
+from pagewarden.kinds.definition import Field, Kind
+from pagewarden.kinds.parsers import parse_currency, parse_text
+from pagewarden.page import Page
+from pagewarden.page.nodes import word_set
+from pagewarden.values.gtin import gtin_key, parse_gtin
+from pagewarden.values.stock import stock_from_declared
+from pagewarden.vocabulary import fold, phrases
+from pagewarden.witnesses.declared import declared, main_things, meta
+from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.layout import heading, labelled, picture
+from pagewarden.witnesses.shop.codes import code_in_form, named_code
+from pagewarden.witnesses.shop.controls import buy_controls
+from pagewarden.witnesses.shop.currency import fits_the_price, mark_of_price
+from pagewarden.witnesses.shop.offers import offered, offered_price, offered_stock
+from pagewarden.witnesses.shop.price import is_not_superseded, is_positive, visible_price, what_a_buyer_pays
+from pagewarden.witnesses.shop.records import PRICE_KEYS, recorded_price, variant_records
+from pagewarden.witnesses.shop.stock import own_control_or_declaration, visible_stock
+from pagewarden.witnesses.state import item_records, state
+
+_CODE = re.compile(r"[^\W_][\w./+#-]{1,63}(?: [A-Z\d][A-Z\d./-]{0,15}){0,3}")
+_LONGEST_BRAND = 60
+_LONGEST_NAME = 400
+# For signs that are often right, and so may ship only when no better one speaks.
+_LAST_RESORT = 0.6
+_CORROBORATING = 0.4
+
+
+def _filled_in(raw: object, page: Page, longest: int) -> str | None:
+    text = parse_text(raw, page)
+    if not text or len(text) > longest or "{{" in text or fold(text) in phrases("product", "declared", "placeholders"):
+        return None
+    return text
+
+
+def _parse_sku(raw: object, page: Page) -> str | None:
+    code = (_filled_in(raw, page, _LONGEST_NAME) or "").removeprefix("sku:").lstrip("#")
+    is_a_word = code.isalpha() and code.istitle()
+    return code if _CODE.fullmatch(code) and not is_a_word else None
+
+
+def _recognise(inquiry: Inquiry) -> float:
+    page = inquiry.page
+    if any(thing.first("offers", "hasVariant") for thing in main_things(inquiry)):
+        return 0.9
+    if page.json is not None:
+        return 0.6 if item_records(inquiry) else 0
+    says_product = bool(main_things(inquiry)) or "product" in page.meta("og:type").lower().split(".")[-1:]
+    has_price, has_control = inquiry.verdict("price").winner is not None, bool(buy_controls(page))
+    signs = says_product + has_price + has_control
+    return (0, 0.5 if says_product else 0.2 if has_price else 0, 0.7, 0.85)[signs]
+
+
+PRODUCT = Kind(
+    name="product",
+    schema_types=word_set(
+        "product productgroup individualproduct productmodel someproducts book vehicle car softwareapplication "
+        "videogame"
+    ),
+    state_keys=frozenset((*PRICE_KEYS, "sku", "variants", "instock", "availability")),
+    recognise=_recognise,
+    fields=(
+        Field(
+            name="product_name",
+            weight=3,
+            required=True,
+            parser=lambda raw, page: _filled_in(raw, page, _LONGEST_NAME),
+            declared=(declared("name"),),
+            state=(state("productName", "name", "title", strength=_CORROBORATING),),
+            layout=(heading,),
+        ),
+        Field(
+            name="price",
+            type="money",
+            weight=3,
+            required=True,
+            excused=lambda inquiry: inquiry.verdict("in_stock").value is False,
+            declared=(offered_price, meta("product:sale_price:amount", "product:price:amount", "og:price:amount")),
+            state=(recorded_price,),
+            layout=(visible_price,),
+            checks=(is_positive, is_not_superseded),
+            rule=what_a_buyer_pays,
+        ),
+        Field(
+            name="currency",
+            weight=2,
+            parser=parse_currency,
+            declared=(
+                offered("priceCurrency", "priceSpecification.priceCurrency"),
+                declared("offers.priceCurrency"),
+                meta("product:price:currency", "og:price:currency"),
+            ),
+            state=(
+                state(
+                    "currency",
+                    "currencyCode",
+                    "priceCurrency",
+                    "price.currency",
+                    "price.currencyCode",
+                    "prices.currencyCode",
+                ),
+            ),
+            layout=(mark_of_price,),
+            checks=(fits_the_price,),
+        ),
+        Field(
+            name="in_stock",
+            type="bool",
+            weight=2,
+            parser=lambda raw, _: stock_from_declared(raw),
+            declared=(offered_stock, meta("product:availability", "og:availability")),
+            state=(
+                state(
+                    *("inStock", "isInStock", "available", "isAvailable", "availableForSale", "availability"),
+                    *("stockStatus", "availabilityStatus"),
+                    records=variant_records,
+                ),
+            ),
+            layout=(visible_stock,),
+            rule=own_control_or_declaration,
+        ),
+        Field(
+            name="ean",
+            parser=lambda raw, _: parse_gtin(raw),
+            key=lambda gtin: gtin_key(str(gtin)),
+            bonus=0.25,
+            declared=(
+                offered("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean"),
+                meta("product:ean", "product:upc", "product:gtin", "og:upc", "product:isbn"),
+            ),
+            state=(state("ean", "ean13", "gtin", "gtin13", "upc", "barcode", records=variant_records),),
+            layout=(labelled("product", "labels", "ean"),),
+        ),
+        Field(
+            name="sku",
+            parser=_parse_sku,
+            declared=(offered("sku", "productID", "productGroupID"), meta("product:retailer_item_id", "product:sku")),
+            state=(state("sku", records=variant_records),),
+            layout=(
+                labelled("product", "labels", "sku"),
+                labelled("product", "labels", "code", strength=_LAST_RESORT),
+                named_code,
+                code_in_form,
+            ),
+        ),
+        Field(
+            name="brand",
+            parser=lambda raw, page: _filled_in(raw, page, _LONGEST_BRAND),
+            declared=(
+                declared("brand.name", "brand", "manufacturer.name", "manufacturer"),
+                meta("product:brand", "og:brand"),
+            ),
+            state=(state("brand.name", "brand", "brandName", "vendor"),),
+            layout=(
+                labelled("product", "labels", "brand"),
+                labelled("product", "labels", "maker", strength=_LAST_RESORT),
+            ),
+        ),
+        Field(
+            name="image_url",
+            type="url",
+            declared=(
+                declared("image.contentUrl", "image.url", "image", "hasVariant.image"),
+                meta("og:image", "og:image:secure_url", "twitter:image"),
+            ),
+            state=(state("imageUrl", "image.url", "image.src", "image", "featuredImage", strength=_CORROBORATING),),
+            layout=(picture,),
+        ),
+    ),
+)

@@ -1,0 +1,84 @@
+"""Small questions about one node."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from pagewarden.page.limits import MAX_DEPTH, too_deep
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+UNSEEN_TAGS = frozenset(("script", "style", "noscript", "template", "head", "title", "svg", "iframe", "textarea"))
+BLOCK_TAGS = word_set(
+    "address article aside blockquote body br button caption dd details div dl dt fieldset figcaption figure "
+    "footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section select summary table "
+    "tbody td tfoot th thead tr ul"
+)
+HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+
+_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+def lineage(node: LexborNode) -> Iterator[LexborNode]:
+    """The node and the elements around it, innermost first, up to the body."""
+    current: LexborNode | None = node
+    for _ in range(MAX_DEPTH):
+        if current is None or current.tag == "html" or current.is_document_node:
+            return
+        yield current
+        current = current.parent
+    raise too_deep()
+
+
+def contains(outer: LexborNode, inner: LexborNode) -> bool:
+    return any(node.mem_id == outer.mem_id for node in lineage(inner))
+
+
+def children(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter() if child.is_element_node]
+
+
+def text_of(node: LexborNode) -> str:
+    """The words in an element, on one line, with blocks kept apart and scripts left out."""
+    parts: list[str] = []
+    pending: list[LexborNode | None] = [node]
+    while pending:
+        current = pending.pop()
+        if current is None:
+            parts.append(" ")
+        elif current.is_text_node:
+            parts.append(current.text_content or "")
+        elif current.tag not in UNSEEN_TAGS:
+            inside: list[LexborNode | None] = list(current.iter(include_text=True))
+            pending += reversed([None, *inside, None] if current.tag in BLOCK_TAGS else inside)
+    return " ".join("".join(parts).split())
+
+
+@lru_cache(maxsize=8192)
+def name_words(name: str) -> str:
+    """An identifier as lower-case words, with a space around each: `oldPrice__v2` gives ` old price v `."""
+    return f" {' '.join(_NAME_WORD.findall(name)).lower()} "
+
+
+def names_of(node: LexborNode) -> str:
+    """What the page's authors call an element, as `name_words`; a bar parts one name from the next."""
+    attributes = node.attributes
+    names = [name for key in _NAMING_ATTRIBUTES if (written := attributes.get(key)) for name in written.split()]
+    if "-" in (node.tag or ""):
+        names.append(node.tag or "")
+    return "|".join(map(name_words, names))
+
+
+def describe(node: LexborNode) -> str:
+    """Where a node is, for people: `div#buy > p.price > span`."""
+    steps = []
+    for each, _ in zip(lineage(node), range(3), strict=False):
+        first_class = "".join(f".{name}" for name in each.attrs.sget("class").split()[:1])
+        steps.append(f"{each.tag}#{each.id}" if each.id else f"{each.tag}{first_class}")
+    return " > ".join(reversed(steps))

@@ -1,0 +1,146 @@
+"""The JSON that a page hydrates from, whatever framework put it there."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from selectolax.lexbor import LexborNode
+
+from pagewarden.page.data import Datum, Origin, Step
+from pagewarden.page.model import Page, per_page
+
+# A script's literal is worth a try only where an assignment or a call hands it over.
+_HANDOVER = re.compile(r"""[=(,:]\s{0,20}(?:(?=\[?\s{0,200}\{\s{0,200}["'])|JSON\.parse\(\s{0,20}(?=["']))""")
+_RECEIVER = re.compile(r"([\w$]+)\W{0,6}$")
+_STREAMED_CHUNK = re.compile(r"""\.push\(\[\d+,\s?(?=")""")
+_STREAMED_ROW = re.compile(r"^(\w{1,6}):(?=[\[{])", re.M)
+_STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'""", re.S)
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.S)
+_ATTRIBUTES = ("data-page", "data-props", "data-react-props", "data-state", "data-product", "data-product-json")
+_MOST_FAILED_LITERALS = 20
+_SHORTEST_BLOB = 30
+_DEEPEST = 40
+_DECODER = json.JSONDecoder(strict=False)
+
+
+@per_page
+def blobs(page: Page) -> list[Datum]:
+    """Each block of state. The first step of its path is its name: a script's id, a variable or an attribute."""
+    if page.json is not None:
+        return [Datum(page.json, Origin("state", ("body",)))]
+    found: list[Datum] = []
+    streamed: list[str] = []
+    for script in page.tree.tags("script"):
+        text = script.text()
+        if len(text) < _SHORTEST_BLOB or "ld+json" in script.attrs.sget("type").lower():
+            continue
+        if chunk := _STREAMED_CHUNK.search(text, 0, 100):
+            streamed.append(_string_at(text, chunk.end()))
+        else:
+            found += (Datum(value, Origin("state", (name,), script)) for name, value in _in_script(script, text))
+    found += (Datum(value, Origin("state", (name,))) for name, value in _streamed_rows("".join(streamed)))
+    return [*found, *_in_attributes(page)]
+
+
+@per_page
+def all_records(page: Page) -> list[tuple[dict[str, Any], "Trail"]]:
+    """Every object in the page's state, outer before inner. A trail becomes a datum only for those that matter."""
+    found: list[tuple[dict[str, Any], Trail]] = []
+    for blob in blobs(page):
+        level: list[tuple[Any, Trail]] = [(blob.value, blob)]
+        for _ in range(_DEEPEST):
+            found += (entry for entry in level if type(entry[0]) is dict)
+            level = [
+                (inner, (trail, step))
+                for value, trail in level
+                for step, inner in (value.items() if type(value) is dict else enumerate(value))
+                if type(inner) in (dict, list) and inner
+            ]
+    return found
+
+
+Trail = Datum | tuple["Trail", Step]
+
+
+def datum_at(trail: Trail) -> Datum:
+    return trail if isinstance(trail, Datum) else datum_at(trail[0]).child(trail[1])
+
+
+def _in_script(script: LexborNode, text: str) -> Iterator[tuple[str, Any]]:
+    whole = _parsed(text.strip().removeprefix("<!--").removesuffix("-->").removeprefix("<![CDATA[").removesuffix("]]>"))
+    if whole is not None:
+        yield script.id or "script", _unflattened(whole)
+        return
+    position = failures = 0
+    while failures < _MOST_FAILED_LITERALS and (handover := _HANDOVER.search(text, position)):
+        start = position = handover.end()
+        if text[start] in "\"'":
+            value = _parsed(_string_at(text, start))
+        else:
+            try:
+                value, position = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError):
+                value = None
+        if value is None:
+            failures += 1
+        else:
+            receiver = _RECEIVER.search(text[max(0, handover.start() - 60) : handover.start()])
+            yield receiver[1] if receiver else "script", value
+
+
+def _parsed(text: str) -> Any:
+    if not text.startswith(("{", "[")):
+        return None
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+
+
+def _string_at(text: str, start: int) -> str:
+    """The value of the JavaScript string that starts here."""
+    if not (literal := _STRING.match(text, start)):
+        return ""
+    try:
+        return str(orjson.loads(literal[0]))
+    except orjson.JSONDecodeError:
+        return _ESCAPE.sub(lambda m: m[3] or chr(int(m[1] or m[2], 16)), literal[0][1:-1])
+
+
+def _streamed_rows(stream: str) -> Iterator[tuple[str, Any]]:
+    """React's server components arrive as numbered rows of JSON, cut anywhere into pushed strings."""
+    for line in stream.split("\n"):
+        if (row := _STREAMED_ROW.match(line)) and (value := _parsed(line[row.end() :])) is not None:
+            yield "stream", value
+
+
+def _unflattened(table: Any) -> Any:
+    """Nuxt and SvelteKit write state as one table, in which objects hold the indexes of their values."""
+    if not (isinstance(table, list) and table and isinstance(table[0], list) and table[0][1:] == [1]):
+        return table
+    taken: set[int] = set()
+
+    def revive(index: Any, depth: int) -> Any:
+        if type(index) is not int or not 0 <= index < len(table) or index in taken or depth > _DEEPEST:
+            return None
+        entry = table[index]
+        if not isinstance(entry, dict | list):
+            return entry
+        # An object is placed once, so that shared or circular ones cannot multiply.
+        taken.add(index)
+        if isinstance(entry, dict):
+            return {key: revive(inner, depth + 1) for key, inner in entry.items()}
+        if len(entry) == 2 and isinstance(entry[0], str):
+            return revive(entry[1], depth + 1)
+        return [revive(inner, depth + 1) for inner in entry]
+
+    return revive(0, 0) or table
+
+
+def _in_attributes(page: Page) -> Iterator[Datum]:
+    for node in page.tree.css(f":is({', '.join(f'[{name}]' for name in _ATTRIBUTES)})"):
+        for name in _ATTRIBUTES:
+            if (value := _parsed(node.attrs.sget(name).strip())) is not None:
+                yield Datum(value, Origin("state", (name,), node, name))

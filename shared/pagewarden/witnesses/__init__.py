@@ -1,0 +1,1 @@
+"""Witnesses: each makes claims of a value and of the place it came from."""

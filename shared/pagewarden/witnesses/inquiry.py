@@ -1,0 +1,45 @@
+"""One reading of one page as one kind: what finders, checks and rules are given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pagewarden.page import Page
+from pagewarden.request import ReadRequest
+from pagewarden.witnesses.claim import Verdict
+
+if TYPE_CHECKING:
+    from pagewarden.kinds.definition import Field, Kind
+
+View = TypeVar("View")
+
+
+@dataclass
+class Inquiry:
+    page: Page
+    request: ReadRequest
+    kind: "Kind"
+    # Gathers a field's claims and arbitrates. Whoever has more witnesses, or cheaper ones, passes its own.
+    settle: Callable[["Inquiry", "Field"], Verdict]
+    views: dict[object, Any] = field(default_factory=dict)
+    _verdicts: dict[str, Verdict] = field(default_factory=dict)
+
+    def verdict(self, name: str) -> Verdict:
+        """One of the kind's fields, settled on first use: so one field may lean on another, in any order."""
+        if name not in self._verdicts:
+            self._verdicts[name] = self.settle(self, next(each for each in self.kind.fields if each.name == name))
+        return self._verdicts[name]
+
+
+def per_inquiry(compute: Callable[[Inquiry], View]) -> Callable[[Inquiry], View]:
+    """Compute a view at most once for each inquiry."""
+
+    @wraps(compute)
+    def view(inquiry: Inquiry) -> View:
+        if compute not in inquiry.views:
+            inquiry.views[compute] = compute(inquiry)
+        known: View = inquiry.views[compute]
+        return known
+
+    return view

@@ -1,0 +1,146 @@
+"""Whether one node belongs to the page's main item, or to other items or the furniture around it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from pagewarden.page import Page, per_page
+from pagewarden.page.appearance import look_of
+from pagewarden.page.heading import around_heading, heading_text
+from pagewarden.page.likeness import likeness, path_steps, same_path
+from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
+from pagewarden.values.money import might_hold_amount
+from pagewarden.vocabulary import fold, matcher, meanings
+
+OTHER_ITEM = "it belongs to another item"
+FURNITURE = "it is in the site's header, menu, cart or footer"
+_REASONS = {"others": OTHER_ITEM, "furniture": FURNITURE, "comments": "it is in what visitors wrote"}
+
+_LONGEST_CARD = 500
+_LONGEST_SECTION_TITLE = 80
+# Markup is indented, so this much raw text may still be a short text. More is not worth collapsing.
+_LONGEST_RAW_TEXT = 20_000
+_SIBLINGS_TRIED = 2
+_LINKS_TRIED = 6
+_SHORTEST_ITEM_NAME = 8
+_SAME_NAME = 0.9
+
+
+def why_elsewhere(page: Page, node: LexborNode) -> str | None:
+    """Why this node is no part of the main item, if it is not. Looks only at its ancestors and their neighbours."""
+    known, main = _known(page), around_heading(page)
+    reason, unknown = None, []
+    for each in lineage(node):
+        if each.mem_id in main or each.tag in ("body", "main"):
+            break
+        if each.mem_id in known:
+            reason = known[each.mem_id]
+            break
+        unknown.append(each)
+    for each in reversed(unknown):
+        reason = known[each.mem_id] = reason or _own_reason(page, each)
+    return reason
+
+
+def why_unseen(page: Page, node: LexborNode) -> str | None:
+    """The checks that any visible value must pass."""
+    look = look_of(page, node)
+    if look.hidden:
+        return "it is hidden"
+    return why_elsewhere(page, node) or ("it is struck through" if look.struck else None)
+
+
+@per_page
+def _known(_page: Page) -> dict[int, str | None]:
+    return {}
+
+
+def _own_reason(page: Page, node: LexborNode) -> str | None:
+    if node.tag in ("nav", "footer", "header") and _is_site_wide(page, node):
+        return FURNITURE
+    if named := meanings(names_of(node), "markup_names", "region"):
+        return _REASONS[named[0]]
+    if _follows_title_of_others(page, node) or _is_card(page, node):
+        return OTHER_ITEM
+    return None
+
+
+def _is_site_wide(page: Page, node: LexborNode) -> bool:
+    """A buy box may have a header and a footer of its own."""
+    if node.tag == "nav":
+        return True
+    inner = ("main", "article", "section", "form", "aside")
+    return not any(each.tag in inner and each.mem_id in around_heading(page) for each in lineage(node))
+
+
+def _short_text(node: LexborNode, longest: int) -> str:
+    raw = node.text(separator=" ")
+    text = " ".join(raw.split()) if len(raw) <= _LONGEST_RAW_TEXT else ""
+    return text if len(text) <= longest else ""
+
+
+def _siblings(node: LexborNode, direction: str) -> Iterator[LexborNode]:
+    sibling = getattr(node, direction)
+    while sibling is not None:
+        if sibling.is_element_node and sibling.tag not in ("script", "style"):
+            yield sibling
+        sibling = getattr(sibling, direction)
+
+
+def _follows_title_of_others(page: Page, node: LexborNode) -> bool:
+    for sibling in islice(_siblings(node, "prev"), _SIBLINGS_TRIED):
+        if sibling.mem_id in around_heading(page):
+            return False
+        title = _short_text(sibling, _LONGEST_SECTION_TITLE)
+        if title and matcher("page_signs", "others").search(fold(title)):
+            is_first = next(_siblings(sibling, "prev"), None) is None
+            if sibling.tag in HEADING_TAGS or (is_first and sibling.css_first(":is(a, button)") is None):
+                return True
+    return False
+
+
+def _is_card(page: Page, node: LexborNode) -> bool:
+    """A small box that presents something else: it links there by picture or name, or is one of a row of such."""
+    if node.tag == "a":
+        return _leads_away(page, node) and (node.css_first("img") is not None or _has_twin(node))
+    if node.css_first(":is(a, img, h2, h3, h4, h5)") is None or not (text := _short_text(node, _LONGEST_CARD)):
+        return False
+    if not might_hold_amount(text):
+        return False
+    links = [link for link in node.css("a[href]")[:_LINKS_TRIED] if _leads_away(page, link)]
+    named = [link for link in links if _names_other_item(page, link)]
+    pictured = {link.attrs.sget("href") for link in links if link.css_first("img") is not None}
+    if any(link.attrs.sget("href") in pictured or _is_heading(link) for link in named):
+        return True
+    has_picture = node.css_first("img") is not None
+    return bool(named or has_picture or node.css_first(":is(h2, h3, h4, h5)")) and _has_twin(node)
+
+
+def _leads_away(page: Page, link: LexborNode) -> bool:
+    address = link.attrs.sget("href").strip()
+    is_script = address.lower().startswith(("javascript:", "mailto:", "tel:"))
+    return not is_script and bool(path_steps(address)) and not same_path(address, page.snapshot.url)
+
+
+def _names_other_item(page: Page, link: LexborNode) -> bool:
+    name = _short_text(link, _LONGEST_CARD)
+    return len(name) >= _SHORTEST_ITEM_NAME and likeness(name, heading_text(page)) < _SAME_NAME
+
+
+def _is_heading(link: LexborNode) -> bool:
+    return (link.parent is not None and link.parent.tag in HEADING_TAGS) or bool(link.css_first(":is(h2, h3, h4, h5)"))
+
+
+def _shape(node: LexborNode) -> tuple[object, ...]:
+    inner = [child.tag for child in islice((child for child in node.iter() if child.is_element_node), 2)]
+    parts = [node.css_first(selector) is not None for selector in ("a", "img")]
+    classes = node.attrs.sget("class").split()[:1]
+    return (node.tag, classes, parts) if classes else (node.tag, inner, parts)
+
+
+def _has_twin(node: LexborNode) -> bool:
+    shape, text = _shape(node), _short_text(node, _LONGEST_CARD)
+    near = (each for direction in ("prev", "next") for each in islice(_siblings(node, direction), _SIBLINGS_TRIED))
+    texts = (_short_text(each, _LONGEST_CARD) for each in near if each.tag == node.tag and _shape(each) == shape)
+    return any(other != text and might_hold_amount(other) for other in texts)

@@ -1,0 +1,1 @@
+"""What only a page that sells something has: offers, prices among other amounts, and buy controls."""

@@ -1,0 +1,76 @@
+"""The main item's own buttons: to buy it, or to say that it cannot be bought."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagewarden.page import Page, per_page
+from pagewarden.page.appearance import look_of
+from pagewarden.page.nodes import lineage, names_of
+from pagewarden.page.prose import prose_of
+from pagewarden.values.stock import is_buy_control, stock_from_text
+from pagewarden.vocabulary import matcher
+from pagewarden.witnesses.regions import why_unseen
+
+_CONTROLS = (
+    ":is(button, input[type=submit i], input[type=button i], input[type=image i], [role=button], a[class*=btn i], "
+    "a[class*=button i], a[class*=cart i], a[class*=buy i], a[href*=cart i], a[href^='javascript:'], a[href='#'], "
+    "div[class*=btn i], span[class*=btn i])"
+)
+_LONGEST_RAW_TEXT = 2000
+_LEVELS_OF_PICKER = 3
+
+
+class Control(NamedTuple):
+    node: LexborNode
+    words: str
+    buys: bool
+    disabled: bool
+
+
+@per_page
+def buy_controls(page: Page) -> list[Control]:
+    """In the page's order. One that does not buy says sold out, pre-order or the like."""
+    found = []
+    for node in page.tree.css(_CONTROLS):
+        if len(raw := node.text()) > _LONGEST_RAW_TEXT:
+            continue
+        words = (
+            " ".join(raw.split()) or node.attrs.sget("value") or node.attrs.sget("aria-label") or node.attrs.sget("alt")
+        )
+        if is_buy_control(words) or stock_from_text(words) is False:
+            control = _control(page, node, words)
+            if control and not why_unseen(page, node):
+                found.append(control)
+    return found
+
+
+def _control(page: Page, node: LexborNode, all_words: str) -> Control | None:
+    words = _visible_words(page, node) or all_words
+    attributes = node.attributes
+    disabled = "disabled" in attributes or attributes.get("aria-disabled") == "true"
+    disabled = disabled or "disabled" in (attributes.get("class") or "").split()
+    refuses = stock_from_text(words) is False
+    if is_buy_control(words):
+        # Themes keep both wordings in the button and show one of them by a rule that may not be seen here.
+        return Control(node, words, not (refuses and disabled), disabled)
+    return Control(node, words, False, disabled) if refuses and not is_in_picker(node) else None
+
+
+def _visible_words(page: Page, node: LexborNode) -> str:
+    text = prose_of(node)
+    return " ".join(run for run, owner in zip(text.runs, text.owners, strict=True) if not look_of(page, owner).hidden)
+
+
+def is_in_picker(node: LexborNode) -> bool:
+    """Whether wording here is about one size, colour or branch, and not about the item."""
+    for each in islice(lineage(node), _LEVELS_OF_PICKER):
+        names = names_of(each)
+        if matcher("markup_names", "control", "buy").search(names) or each.attrs.sget("type").lower() == "submit":
+            return False
+        if each.tag in ("option", "label") or each.attrs.sget("role") in ("option", "radio"):
+            return True
+        if any(matcher("markup_names", "control", key).search(names) for key in ("options", "stores")):
+            return True
+    return False

@@ -1,0 +1,157 @@
+"""The declared offers that apply: for a new item, in the variant that the address or the page selects."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from pagewarden.kinds.definition import Field, Finder
+from pagewarden.page import Page, per_page
+from pagewarden.page.data import Datum
+from pagewarden.page.likeness import path_steps, same_path, split_url
+from pagewarden.values.stock import stock_from_declared
+from pagewarden.vocabulary import phrases
+from pagewarden.witnesses.claim import Claim
+from pagewarden.witnesses.declared import claims_from, main_things
+from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+
+# The lowest of several prices is the price only if the page shows it as such.
+_LOWEST_PRICE_STRENGTH = 0.4
+_MOST_OFFERS = 1000
+_SHORTEST_ID = 3
+
+
+class Offer(NamedTuple):
+    item: Datum
+    terms: Datum
+
+
+@per_inquiry
+def offers_by_declaration(inquiry: Inquiry) -> list[list[Offer]]:
+    return [_narrowed(inquiry, list(_offers(thing))[:_MOST_OFFERS]) for thing in main_things(inquiry)]
+
+
+def _offers(thing: Datum) -> Iterator[Offer]:
+    variants = [variant for variant in thing.all("hasVariant") if variant.first("offers")]
+    for item in variants or [thing]:
+        for terms in item.all("offers") or [item]:
+            yield from (Offer(item, inner) for inner in terms.all("offers") or [terms])
+
+
+def _narrowed(inquiry: Inquiry, offers: list[Offer]) -> list[Offer]:
+    page = inquiry.page
+    in_address = address_ids(inquiry)
+    tests: tuple[Callable[[Offer], object], ...] = (
+        _is_new,
+        lambda offer: _is_at_address(offer, page.snapshot.url) or _is_at_address(offer, inquiry.request.url),
+        lambda offer: _ids(offer) & in_address,
+        lambda offer: path_steps(address := _address(offer)) and same_path(address, page.snapshot.url),
+        lambda offer: _ids(offer) & selected_ids(page),
+    )
+    for test in tests:
+        if len(offers) > 1:
+            offers = [offer for offer in offers if test(offer)] or offers
+    return offers
+
+
+def _is_new(offer: Offer) -> bool:
+    condition = (offer.terms.text("itemCondition") or offer.item.text("itemCondition")).lower()
+    return not any(word in condition for word in phrases("product", "declared", "not_new"))
+
+
+def _address(offer: Offer) -> str:
+    return offer.terms.text("url") or offer.item.text("url")
+
+
+def _parameters(url: str) -> set[tuple[str, str]]:
+    parts = split_url(url)
+    return {*parse_qsl(parts.query), *parse_qsl(parts.fragment)}
+
+
+def _is_at_address(offer: Offer, url: str) -> bool:
+    own = _parameters(_address(offer))
+    return bool(own) and own <= _parameters(url)
+
+
+def _ids(offer: Offer) -> set[str]:
+    own = {datum.text(key) for datum in offer for key in ("sku", "productID", "gtin13", "gtin")}
+    in_address = {value for _, value in _parameters(_address(offer))}
+    return {each.lower() for each in own | in_address if len(each) >= _SHORTEST_ID}
+
+
+@per_inquiry
+def address_ids(inquiry: Inquiry) -> set[str]:
+    """What in the address could name a variant."""
+    urls = (inquiry.page.snapshot.url, inquiry.request.url)
+    values = {value.lower() for url in urls for _, value in _parameters(url)}
+    return values | {step.removesuffix(".html") for url in urls for step in path_steps(url)[-1:]}
+
+
+@per_page
+def selected_ids(page: Page) -> set[str]:
+    """What the page's forms would send for the variant, as they stand."""
+    chosen = (
+        ":is(option[selected], input[checked], input[type=hidden i]:is([name=id], [name*=variant i], [name=sku i]))"
+    )
+    return {node.attrs.sget("value").strip().lower() for node in page.tree.css(chosen)}
+
+
+def offered_price(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    for offers in offers_by_declaration(inquiry):
+        for offer in offers:
+            for holder, datum, strength in _prices(offer.terms):
+                mark = holder.text("priceCurrency") or offer.terms.text("priceCurrency") or None
+                yield from (replace(c, mark=mark) for c in claims_from(inquiry, field, [datum], strength=strength))
+
+
+def _prices(terms: Datum) -> Iterator[tuple[Datum, Datum, float]]:
+    if own := terms.all("price"):
+        yield from ((terms, price, 1) for price in own)
+        return
+    payable = [each for each in terms.all("priceSpecification") if _is_payable(each)]
+    with_tax = [each for each in payable if each.first("valueAddedTaxIncluded") and _includes_tax(each)]
+    yield from ((each, price, 1) for each in with_tax or payable for price in each.all("price"))
+    if lowest := terms.first("lowPrice"):
+        is_only_price = terms.text("highPrice") == lowest.scalar or terms.text("offerCount") == "1"
+        yield terms, lowest, 1 if is_only_price else _LOWEST_PRICE_STRENGTH
+
+
+def _includes_tax(specification: Datum) -> bool:
+    return any(str(flag.value).lower() == "true" for flag in specification.all("valueAddedTaxIncluded"))
+
+
+def _is_payable(specification: Datum) -> bool:
+    """Not a list price, a delivery charge, a member's price, an instalment or a price for a measure."""
+    price_type = specification.text("priceType").lower()
+    is_other_type = any(word in price_type for word in phrases("product", "declared", "other_price_types"))
+    conditions = ("validForMemberTier", "referenceQuantity.unitCode", "billingDuration", "priceComponentType")
+    is_charge = any("charge" in name for name in specification.types)
+    return not (is_other_type or is_charge or specification.first(*conditions))
+
+
+def offered_stock(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    """Where no variant is selected, the item is in stock if any variant is."""
+    for offers in offers_by_declaration(inquiry):
+        stated = [datum for offer in offers for datum in offer.terms.all("availability")]
+        stated = stated or [datum for offer in offers[:1] for datum in offer.item.all("offers.availability")]
+        available = [datum for datum in stated if stock_from_declared(datum.value)]
+        yield from list(claims_from(inquiry, field, available or stated))[:1]
+
+
+def offered(*paths: str) -> Finder:
+    """A property of the variant on offer, or of its offer; where variants differ in it, that of the whole item."""
+
+    def find(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+        def first_claim(*holders: Datum) -> Claim | None:
+            data = (datum for path in paths for holder in holders for datum in holder.all(path))
+            return next(claims_from(inquiry, field, data), None)
+
+        for thing, offers in zip(main_things(inquiry), offers_by_declaration(inquiry), strict=True):
+            is_one_of_several = len(offers) == 1 and len(thing.all("offers")) > 1
+            own = [first_claim(*(reversed(offer) if is_one_of_several else offer)) for offer in offers]
+            if len({claim.value if claim else None for claim in own}) == 1 and own[0]:
+                yield own[0]
+            elif claim := first_claim(thing):
+                yield claim
+
+    return find

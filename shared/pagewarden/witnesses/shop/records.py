@@ -1,0 +1,79 @@
+"""Price and stock in the item's record of script state, where units and variants are not spelt out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from pagewarden.kinds.definition import Field
+from pagewarden.page.data import Datum
+from pagewarden.witnesses.claim import SURE, Claim
+from pagewarden.witnesses.declared import claims_from
+from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.shop.offers import address_ids, selected_ids
+from pagewarden.witnesses.shop.price import price_claims
+from pagewarden.witnesses.state import STATE_STRENGTH, at_keys, item_records, plain_key
+
+# What a buyer pays comes before what the item is listed at.
+PRICE_KEYS = (
+    *("saleprice", "specialprice", "finalprice", "currentprice", "sellingprice", "offerprice", "discountedprice"),
+    *("price", "prices", "pricing", "priceinfo", "offer", "offers"),
+)
+_INNER_KEYS = (*PRICE_KEYS[:6], "current", "sale", "final", "price", "value", "amount", "gross", "centamount")
+_DEEPEST_PRICE = 3
+# Records with these keys come from shop software that counts in hundredths.
+_CENTS_KEYS = frozenset(("compareatprice", "pricevaries", "centamount"))
+_UNSURE = SURE - 0.1
+
+
+@per_inquiry
+def variant_records(inquiry: Inquiry) -> list[Datum]:
+    """The item's records, each replaced by its selected variant where it has one."""
+    return [_selected_variant(inquiry, record) or record for record in item_records(inquiry)]
+
+
+def _selected_variant(inquiry: Inquiry, record: Datum) -> Datum | None:
+    variants = [variant for listed in at_keys(record, "variants") for variant in listed.members()]
+    for wanted in (address_ids(inquiry), selected_ids(inquiry.page)) if variants else ():
+        chosen = [each for each in variants if {each.text("id").lower(), each.text("sku").lower()} & wanted - {""}]
+        if len(chosen) == 1:
+            return chosen[0]
+    return None
+
+
+def recorded_price(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    for record in variant_records(inquiry):
+        if found := _price_in(record, PRICE_KEYS, _DEEPEST_PRICE):
+            for claim in claims_from(inquiry, field, [found[1]], "state"):
+                yield _in_units(inquiry, claim, *found)
+
+
+def _price_in(holder: Datum, keys: tuple[str, ...], depth: int) -> tuple[Datum, Datum] | None:
+    for key in keys:
+        for datum in at_keys(holder, key):
+            if datum.scalar.strip("0."):
+                return holder, datum
+            if depth and isinstance(datum.value, dict) and (inner := _price_in(datum, _INNER_KEYS, depth - 1)):
+                return inner
+    return None
+
+
+def _in_units(inquiry: Inquiry, claim: Claim, holder: Datum, datum: Datum) -> Claim:
+    """A whole number may count cents. Unless its record says so, only the visible page can tell."""
+    page = inquiry.page
+    strength = STATE_STRENGTH if page.json is None else 1
+    if any(flag.value is True for flag in at_keys(holder, "pricevaries")):
+        strength = _UNSURE
+    if not datum.scalar.isdigit() or not isinstance(claim.value, Decimal):
+        return replace(claim, strength=strength)
+    places = next(
+        (each.value for key in ("currencyminorunit", "fractiondigits") for each in at_keys(holder, key)), None
+    )
+    if places is None and isinstance(datum.value, int) and not _CENTS_KEYS.isdisjoint(map(plain_key, holder.value)):
+        places = 2
+    if places in (0, 1, 2, 3):
+        return replace(claim, value=claim.value.scaleb(-int(places)), strength=strength)
+    if page.json is not None:
+        return claim
+    shown = {each.value for each in price_claims(page) if isinstance(each.value, Decimal) and not each.dismissed}
+    in_cents = claim.value not in shown and claim.value.scaleb(-2) in shown
+    return replace(claim, value=claim.value.scaleb(-2) if in_cents else claim.value, strength=_UNSURE)
