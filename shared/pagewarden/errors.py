@@ -72,6 +72,10 @@ class PageError(PagewardenError):
         self.vendor = vendor
 
 
+class NotFoundError(PagewardenError):
+    """There is no watch, channel or other thing of that name."""
+
+
 class UnavailableError(PagewardenError):
     """The bus or the store is out of reach or full. The same work can succeed later."""
 

@@ -41,6 +41,12 @@ FieldName = Annotated[str, Field(min_length=1, max_length=100)]
 Selector = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
+def _ignorable(pattern: str) -> str:
+    from pagewarden.ignoring import checked_pattern  # its regex engine is slow to load, and few requests need it
+
+    return checked_pattern(pattern)
+
+
 class Strict(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False):
     """Something that a user writes. An unknown key is a mistake, and is reported."""
 
@@ -102,7 +108,9 @@ class ReadRequest(Strict, frozen=True):
     kind: Annotated[KindName | None, AnyCase] = Field(None, description="Unset: the page is classified")
     fields: dict[FieldName, FieldSpec] = Field({}, max_length=50, description="Added to the kind's own")
     examples: dict[FieldName, JsonValue] = Field({}, max_length=50, description="Values on the page now, to teach by")
-    ignore: list[Selector] = Field([], max_length=50, description="Patterns of text that the `page` kind leaves out")
+    ignore: list[Annotated[Selector, AfterValidator(_ignorable)]] = Field(
+        [], max_length=50, description="Patterns of text that the `page` kind leaves out"
+    )
     debug: bool = False
     fetch: Annotated[Literal["auto", "http", "browser"], AnyCase] = "auto"
     headers: dict[str, TextOrSecret] = Field({}, max_length=20)

@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from w3lib.encoding import html_to_unicode
 
+from pagewarden.wire import Blob
+
 FetchMethod = Literal["http", "browser", "file"]
 
 # The browser writes what only it can know into the markup it returns, on elements that have text of their own.
@@ -26,8 +28,8 @@ class Snapshot(BaseModel, frozen=True):
     content_type: str | None = None
     language: str | None = Field(None, description="The Content-Language header")
     validators: Validators | None = None
-    body: bytes = Field(b"", repr=False)
-    screenshot: bytes = Field(b"", repr=False, description="JPEG, when one was asked for")
+    body: Blob = Field(b"", repr=False)
+    screenshot: Blob = Field(b"", repr=False, description="JPEG, when one was asked for")
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body)[1]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from pagewarden.errors import PagewardenError
-from pagewarden.store.interface import Row, Store
+from pagewarden.store.interface import Row, Scan, Store
 
 _PAGE = 500
 
@@ -75,13 +76,22 @@ class Collection(Generic[D]):
         return await self._store.delete_prefix(self._name, prefix)
 
     async def page(
-        self, prefix: str = "", *, after: str | None = None, limit: int = _PAGE, reverse: bool = False
+        self,
+        prefix: str = "",
+        *,
+        after: str | None = None,
+        limit: int = _PAGE,
+        reverse: bool = False,
+        containing: str = "",
     ) -> list[Entry[D]]:
-        return [self._entry(row) for row in await self._store.scan(self._name, prefix, after, limit, reverse)]
+        """`containing` keeps the documents that have that text in one of their strings or keys."""
+        as_stored = to_json(containing)[1:-1].decode()
+        rows = await self._store.scan(self._name, Scan(prefix, limit, after, reverse, as_stored))
+        return [self._entry(row) for row in rows]
 
-    async def each(self, prefix: str = "") -> AsyncIterator[Entry[D]]:
+    async def each(self, prefix: str = "", *, containing: str = "") -> AsyncIterator[Entry[D]]:
         after = None
-        while entries := await self.page(prefix, after=after):
+        while entries := await self.page(prefix, after=after, containing=containing):
             for entry in entries:
                 yield entry
             after = entries[-1].key

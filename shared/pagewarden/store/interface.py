@@ -11,6 +11,16 @@ class Row(NamedTuple):
     body: str  # JSON text: users choose field names, and any name must be storable
 
 
+class Scan(NamedTuple):
+    """Rows whose key begins with `prefix`, in the order of their keys, continuing past the key `after`."""
+
+    prefix: str
+    limit: int
+    after: str | None = None
+    reverse: bool = False
+    containing: str = ""  # text that the body must hold, letter for letter
+
+
 class Store(Protocol):
     """Raises UnavailableError when the database is out of reach; a write may then have happened or not."""
 
@@ -27,8 +37,7 @@ class Store(Protocol):
 
     async def delete_prefix(self, collection: str, prefix: str) -> int: ...
 
-    async def scan(self, collection: str, prefix: str, after: str | None, limit: int, reverse: bool) -> list[Row]:
-        """Rows whose key begins with `prefix`, in the order of their keys, continuing past the key `after`."""
+    async def scan(self, collection: str, scan: Scan) -> list[Row]: ...
 
     async def count(self, collection: str, prefix: str) -> int: ...
 

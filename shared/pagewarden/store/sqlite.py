@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pagewarden.errors import InvalidInputError, UnavailableError
-from pagewarden.store.interface import Row, prefix_end
+from pagewarden.store.interface import Row, Scan, prefix_end
 
 # Statements take microseconds, less than a hand-over to a thread, so they run on the event loop.
 # Only the wait for another process's lock is long, and that is spent asleep.
@@ -72,12 +72,13 @@ class SqliteStore:
         delete = f"DELETE FROM documents WHERE collection = ? {_IN_RANGE}"
         return (await self._run(delete, (collection, prefix, prefix_end(prefix)))).rowcount
 
-    async def scan(self, collection: str, prefix: str, after: str | None, limit: int, reverse: bool) -> list[Row]:
+    async def scan(self, collection: str, scan: Scan) -> list[Row]:
+        prefix, limit, after, reverse, containing = scan
         low, high = prefix, prefix_end(prefix)
         if after is not None:
             low, high = (low, min(high, after)) if reverse else (max(low, after + "\x01"), high)
-        select = f"{_SELECT} {_IN_RANGE} ORDER BY key {'DESC' if reverse else 'ASC'} LIMIT ?"
-        return [Row(*found) for found in await self._run(select, (collection, low, high, limit))]
+        select = f"{_SELECT} {_IN_RANGE} AND instr(body, ?) ORDER BY key {'DESC' if reverse else 'ASC'} LIMIT ?"
+        return [Row(*found) for found in await self._run(select, (collection, low, high, containing, limit))]
 
     async def count(self, collection: str, prefix: str) -> int:
         select = f"SELECT count(*) FROM documents WHERE collection = ? {_IN_RANGE}"

@@ -1,0 +1,3 @@
+from pagewarden_cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,28 @@
+"""What a command works with: the bus or the store, on behalf of a team."""
+
+from argparse import Namespace
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from pagewarden.bus.client import TeamClient, connected
+from pagewarden.logs import configure_logs
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Store, open_store
+from pagewarden_cli.options import team_of
+
+
+@asynccontextmanager
+async def team_bus(arguments: Namespace) -> AsyncIterator[TeamClient]:
+    settings = SystemSettings.from_env()
+    team = team_of(arguments, settings)
+    async with connected(settings, team) as client:
+        yield TeamClient(client, team)
+
+
+@asynccontextmanager
+async def team_store(arguments: Namespace) -> AsyncIterator[tuple[Store, str]]:
+    settings = SystemSettings.from_env()
+    configure_logs("error")
+    team = team_of(arguments, settings)
+    async with open_store(settings) as store:
+        yield store, team

@@ -1,0 +1,58 @@
+"""Pieces that several commands' grammars share."""
+
+from argparse import ArgumentParser, RawDescriptionHelpFormatter, _SubParsersAction
+from typing import TypeAlias
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+_KINDS = "product, realestate, job, article, product_index, realestate_index, job_index, page or custom"
+
+
+def command(commands: Commands, name: str, run: str, summary: str, examples: str = "") -> ArgumentParser:
+    """`run` is `module:function` under pagewarden_cli.commands."""
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=examples and f"examples:\n{examples}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def team_command(commands: Commands, name: str, run: str, summary: str, examples: str = "") -> ArgumentParser:
+    parser = command(commands, name, run, summary, examples)
+    parser.add_argument("--team", help="the team to act for (default: $PAGEWARDEN_TEAM, or 'default')")
+    parser.add_argument("--json", action="store_true", help="print JSON on a terminal too")
+    return parser
+
+
+def family(commands: Commands, name: str, summary: str) -> Commands:
+    return command(commands, name, "", summary).add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
+def add_page_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--kind", help=f"{_KINDS} (default: judged from the page)")
+    parser.add_argument(
+        "--field",
+        action="append",
+        default=[],
+        metavar="NAME:TYPE[:DESCRIPTION]",
+        help="a field of your own; TYPE is text, money, number, bool, date, datetime, url or list",
+    )
+    parser.add_argument(
+        "--example",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a field's value on the page now, to teach where it lives; repeat it for a list's items",
+    )
+    parser.add_argument(
+        "--selector", action="append", default=[], metavar="NAME=SELECTOR", help="CSS or XPath to start a field from"
+    )
+    parser.add_argument(
+        "--ignore", action="append", default=[], metavar="PATTERN", help="text for the page kind to leave out"
+    )
+    parser.add_argument("--fetch", help="auto, http or browser (default: auto, which tries plain HTTP first)")
+    parser.add_argument("--max-pages", type=int, metavar="N", help="how many pages of a list to follow (default: 1)")

@@ -1,0 +1,66 @@
+"""`pagewarden dead-letters`: deliveries are in the store, and jobs are on the bus."""
+
+import time
+from argparse import Namespace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from pagewarden.bus import dead_letters
+from pagewarden.bus.client import connected
+from pagewarden.errors import NotFoundError
+from pagewarden.records.delivery import Delivery
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Collection, open_store
+from pagewarden_cli.output import print_records, report
+
+
+@dataclass(frozen=True)
+class _Letter:
+    id: str
+    at: str | None
+    what: str
+    cause: str | None
+    replay: Callable[[], Awaitable[object]]
+
+
+@asynccontextmanager
+async def _letters() -> AsyncIterator[list[_Letter]]:
+    settings = SystemSettings.from_env()
+    async with open_store(settings) as store, connected(settings) as client:
+        deliveries, jetstream = Collection(store, Delivery), client.jetstream()
+        letters = [
+            _Letter(
+                entry.key,
+                delivery.event.at,
+                f"{delivery.event.type} to {delivery.receiver}",
+                delivery.error,
+                partial(deliveries.swap, entry.key, delivery.replayed(time.time()), entry),
+            )
+            async for entry in deliveries.each(containing="dead")
+            if (delivery := entry.document).status == "dead"
+        ]
+        letters += [
+            _Letter(
+                f"job-{job.number}", job.at, f"{job.queue} job", job.cause, partial(dead_letters.replay, jetstream, job)
+            )
+            async for job in dead_letters.dead_jobs(jetstream)
+        ]
+        yield letters
+
+
+async def list_(arguments: Namespace) -> None:
+    async with _letters() as letters:
+        rows = [{"id": letter.id, "at": letter.at, "what": letter.what, "cause": letter.cause} for letter in letters]
+    print_records(arguments, rows, "No dead letters.")
+
+
+async def replay(arguments: Namespace) -> None:
+    async with _letters() as letters:
+        if unknown := set(arguments.ids) - {letter.id for letter in letters}:
+            raise NotFoundError(f"there is no dead letter {min(unknown)!r}")
+        chosen = [letter for letter in letters if arguments.all or letter.id in arguments.ids]
+        for letter in chosen:
+            await letter.replay()
+    report(arguments, {"replayed": [letter.id for letter in chosen]}, f"Replayed {len(chosen)}.")

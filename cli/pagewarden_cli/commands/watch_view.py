@@ -1,0 +1,99 @@
+"""The `watch` commands that only look."""
+
+import io
+import sys
+from argparse import Namespace
+
+from pagewarden.bus.client import Json
+from pagewarden.errors import NotFoundError
+from pagewarden.records.views import WatchViews
+from pagewarden.spreadsheet import write_history
+from pagewarden.watches.files import as_yaml
+from pagewarden_cli.access import team_bus, team_store
+from pagewarden_cli.envelope_view import print_envelope
+from pagewarden_cli.output import print_json, print_table, shown, wants_json
+
+
+async def list_(arguments: Namespace) -> None:
+    async with team_bus(arguments) as bus:
+        statuses = [status async for status in bus.watches(arguments.search)]
+    if wants_json(arguments):
+        print_json(statuses)
+    elif statuses:
+        rows = (
+            [s["id"], s["health"], _gist(s["values"]), _moment(s["checked_at"]), s["watch"]["url"]] for s in statuses
+        )
+        print_table(["id", "health", "latest", "checked (UTC)", "url"], rows)
+    else:
+        print("No watches. `pagewarden watch add URL` starts one.")
+
+
+async def show(arguments: Namespace) -> None:
+    async with team_bus(arguments) as bus:
+        status = await bus.query("get", {"id": arguments.id})
+    if wants_json(arguments):
+        print_json(status)
+        return
+    print(shown(as_yaml(status["watch"])))
+    reason = f": {status['reason']['message']}" if status["reason"] else ""
+    print(shown(f"Health: {status['health']}{reason}"))
+    print(f"Last check: {shown(_moment(status['checked_at']))}. Next: {shown(_moment(status['next_check_at']))} (UTC).")
+    if status["result"]:
+        print_envelope(status["result"])
+
+
+async def export(arguments: Namespace) -> None:
+    async with team_bus(arguments) as bus:
+        watches = [status["watch"] async for status in bus.watches()]
+    if arguments.json:
+        print_json(watches)
+    else:
+        sys.stdout.buffer.write(as_yaml(watches).encode())
+
+
+async def history(arguments: Namespace) -> None:
+    async with team_store(arguments) as (store, team):
+        views = WatchViews(store)
+        if not await views.get(team, arguments.id):
+            raise NotFoundError(f"the team has no watch {arguments.id!r}")
+        points = [point async for point in views.history(team, arguments.id)]
+    if arguments.csv:
+        text = io.StringIO()
+        write_history(points, text)
+        sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))  # without the mark, Excel misreads UTF-8
+    elif wants_json(arguments):
+        print_json([point.model_dump(exclude={"expires"}) for point in points])
+    else:
+        rows = ([_moment(p.at), p.error or _gist(p.values), ", ".join(p.alerts), ", ".join(p.repaired)] for p in points)
+        print_table(["checked (UTC)", "values", "alerts", "repaired"], rows)
+
+
+async def events(arguments: Namespace) -> None:
+    async with team_bus(arguments) as bus, bus.events(arguments.id) as arriving:
+        async for event in arriving:
+            if wants_json(arguments):
+                print_json(event, one_line=True)
+            else:
+                print(shown(f"{_moment(event['at'])}  {event['watch']}  {event['type']}  {_said(event)}"), flush=True)
+
+
+def _said(event: Json) -> str:
+    result = event.get("result", event)
+    if error := result.get("error"):
+        return str(error["message"])
+    return str(event.get("message") or event.get("effect") or _gist(result[result["entity"]]))
+
+
+def _gist(values: Json | None) -> str | None:
+    """The first few values, each in a few words."""
+    known = [
+        (name, value) for name, value in (values or {}).items() if value is not None and name not in ("url", "domain")
+    ]
+    said = (
+        f"{len(value)} items" if isinstance(value, list) else " ".join(shown(value).split())[:40] for _, value in known
+    )
+    return ", ".join(f"{name} {text}" for (name, _), text in zip(known[:4], said, strict=False)) or None
+
+
+def _moment(timestamp: str | None) -> str | None:
+    return timestamp and timestamp[:19].replace("T", " ")

@@ -1,0 +1,29 @@
+"""An envelope as a table."""
+
+from typing import Any
+
+from pagewarden_cli.output import print_table, shown
+
+
+def print_envelope(envelope: dict[str, Any]) -> None:
+    debug = envelope.get("debug")
+    if error := envelope.get("error"):
+        print(shown(f"Not read ({error['code']}): {error['message']}"))
+    else:
+        values = envelope[envelope["entity"]]
+        if debug:
+            columns = ["field", "value", "outcome", "confidence", "evidence"]
+            print_table(columns, (_explained(name, values[name], field) for name, field in debug["fields"].items()))
+        else:
+            print_table([envelope["entity"], "value"], values.items())
+        verdict = "Reliable" if envelope["reliable"] else "Not reliable: a value that should be there was not verified"
+        print(f"{verdict}. Read by {envelope['security']['fetch']} in {envelope['duration_ms']} ms.")
+    for step in debug["trace"] if debug else ():
+        print(shown(f"· {step}"))
+
+
+def _explained(name: str, value: Any, field: dict[str, Any]) -> list[Any]:
+    evidence = [f"“{field['snippet']}”"] if field["snippet"] else []
+    for entry in field["trace"].values():
+        evidence += entry if isinstance(entry, list) else [entry]
+    return [name, value, field["outcome"], f"{field['confidence']:.2f}", evidence or None]

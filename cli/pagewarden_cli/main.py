@@ -1,0 +1,38 @@
+"""The entry point: parses the command line, runs the command, and turns errors into messages and exit codes."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib import import_module
+
+from pagewarden_cli.arguments import build_parser
+from pagewarden_cli.exits import Exit
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.OK
+
+
+def _run(arguments: Namespace) -> int:
+    import asyncio
+
+    from pagewarden.errors import InvalidInputError, PagewardenError, UnavailableError
+
+    module, _, function = arguments.run.partition(":")
+    command = getattr(import_module(f"pagewarden_cli.commands.{module}"), function)
+    try:
+        return int(asyncio.run(command(arguments)) or Exit.OK)
+    except PagewardenError as error:
+        print(f"pagewarden: {error}", file=sys.stderr)
+        if isinstance(error, InvalidInputError):
+            return Exit.BAD_INPUT
+        return Exit.UNAVAILABLE if isinstance(error, UnavailableError) else Exit.FAILED

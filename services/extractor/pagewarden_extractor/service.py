@@ -1,0 +1,17 @@
+"""The extractor on the bus."""
+
+from pydantic import TypeAdapter
+
+from pagewarden.bus.runtime import Runtime
+from pagewarden.messages import ExtractJob
+from pagewarden.routing import Router
+from pagewarden.settings import FetchSettings
+from pagewarden_extractor.stage import ExtractStage
+
+# The work is all CPU. A few workers overlap it with the bus; more would only take jobs from other replicas.
+_WORKERS = 4
+
+
+async def install(runtime: Runtime) -> None:
+    stage = ExtractStage(runtime.store, Router(runtime.store, runtime.settings, FetchSettings.from_env()))
+    runtime.consume("extract", TypeAdapter(ExtractJob), stage.handle, workers=_WORKERS)

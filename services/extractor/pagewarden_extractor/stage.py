@@ -1,0 +1,18 @@
+"""The extractor's step in a check."""
+
+from pagewarden.messages import ExtractJob, RepairJob
+from pagewarden.page import Page
+from pagewarden.paging import joined
+from pagewarden.reading import read_page
+from pagewarden.routing import Routed, Router
+from pagewarden.store import Store
+
+
+class ExtractStage:
+    def __init__(self, store: Store, router: Router) -> None:
+        self._router = router
+
+    async def handle(self, job: ExtractJob) -> Routed | RepairJob:
+        pages = [Page(snapshot) for snapshot in job.snapshots]
+        reading = joined([read_page(page, job.check.request) for page in pages])
+        return await self._router.route(job, pages[0], reading)

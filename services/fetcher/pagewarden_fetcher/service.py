@@ -1,0 +1,38 @@
+"""The fetcher on the bus. Each pool has its own queue, so that the browser scales alone."""
+
+import time
+from collections.abc import Collection
+
+import structlog
+from pydantic import TypeAdapter
+
+from pagewarden.bus.runtime import Runtime
+from pagewarden.messages import FetchJob, Message, Pool
+from pagewarden.settings import FetchSettings
+from pagewarden_fetcher.fetcher import Fetcher
+from pagewarden_fetcher.stage import FetchStage
+
+_PLAIN_WORKERS = 48
+# A job that waited in the queue, and not for its host, may still take a turn that is this near.
+_GRACE = 5.0
+
+log = structlog.get_logger()
+
+
+async def install(runtime: Runtime, pools: Collection[Pool] = ("http", "browser")) -> None:
+    settings = FetchSettings.from_env()
+    stage = FetchStage(await runtime.resources.enter_async_context(Fetcher(settings, runtime.store)))
+
+    async def handle(job: FetchJob) -> Message | None:
+        check, now = job.check, time.time()
+        if check.ticket and check.hops == 0 and now > check.ticket.lease_until:
+            log.info("dropping a job whose lease has run out; the scheduler sends its check again")
+            return None
+        if check.deadline < now + _GRACE:
+            job = job.model_copy(update={"check": check.model_copy(update={"deadline": now + _GRACE})})
+        return await stage.handle(job)
+
+    if "http" in pools:
+        runtime.consume("fetch", TypeAdapter(FetchJob), handle, workers=_PLAIN_WORKERS)
+    if "browser" in pools:
+        runtime.consume("render", TypeAdapter(FetchJob), handle, workers=settings.browser_concurrency)

@@ -1,0 +1,45 @@
+"""The fetcher's step in a check."""
+
+import time
+
+from pagewarden.errors import PageError
+from pagewarden.messages import Comparison, ExtractJob, FetchJob, Result, digest
+from pagewarden_fetcher.fetcher import Fetcher
+
+_NOT_MODIFIED = 304
+
+
+class FetchStage:
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+
+    async def handle(self, job: FetchJob) -> ExtractJob | Result | Comparison:
+        check, memo = job.check, job.memo
+        try:
+            snapshots = await self._fetcher.fetch(
+                check.request,
+                check.scope,
+                method=job.pool,
+                deadline=check.deadline,
+                validators=memo.validators if memo else None,
+            )
+        except PageError as error:
+            return _after_failure(job, error)
+        first = snapshots[0]
+        # A list's first page says nothing about its later ones, nor a shell about what it renders.
+        comparable = job.pool == "http" and check.request.max_pages == 1
+        body_digest = digest(first.url, first.content_type or "", first.body) if comparable else None
+        if memo and (first.status == _NOT_MODIFIED or body_digest == memo.body_digest):
+            return Result(check=check, sighting=None, next_pool=job.pool)
+        return ExtractJob(check=check, snapshots=snapshots, at=time.time(), body_digest=body_digest)
+
+
+def _after_failure(job: FetchJob, error: PageError) -> Result | Comparison:
+    """A failed second look does not spoil a good first one."""
+    check, earlier = job.check, job.check.earlier
+    failed = Result.failed(check, error, job.pool)
+    if earlier and failed.sighting and check.reason == "probe":
+        return Comparison(check=check, plain=failed.sighting, rendered=earlier)
+    if earlier and check.reason == "render" and not earlier.reading.error:
+        return Result(check=check, sighting=earlier.model_copy(update={"memo": None}), next_pool="http")
+    return failed

@@ -1,0 +1,30 @@
+"""Whether a check left the watch unable to tell what it wants to know, and why."""
+
+from pagewarden.events import Cause
+from pagewarden.outcome import Reading
+from pagewarden_notifier.deciding.edges import Step
+from pagewarden_notifier.deciding.evaluation import Facts, expected_currency
+
+_WHY_NULL = {"absent": "is not on the page", "ambiguous": "has rival values on the page"}
+
+
+def blindness(reading: Reading, facts: Facts, steps: list[Step]) -> Cause | None:
+    if reading.error:
+        return Cause(code=reading.error.code, message=reading.error.message)
+    for step in steps:
+        for test in step.verdict.blind:
+            name = facts.name_of(test)
+            known, expected = facts.fields.get(name), expected_currency(test, facts, step.before)
+            if known and expected:
+                message = (
+                    f"{name} is now in {known.currency}, but the alert {step.alert.name!r} compares in {expected}; "
+                    "give its condition a currency"
+                )
+                return Cause(code="currency_changed", message=message)
+            if name not in reading.fields:
+                return Cause(code="unverified", message=f"the page reads as {reading.entity}, which has no {name}")
+            why = _WHY_NULL.get(reading.fields[name].outcome, "could not be verified")
+            return Cause(code="unverified", message=f"{test.field} {why}")
+    if not steps and not reading.reliable:
+        return Cause(code="unverified", message="a value that the page should have could not be verified")
+    return None

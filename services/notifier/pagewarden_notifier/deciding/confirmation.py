@@ -1,0 +1,59 @@
+"""Confirm before alarming: which values need a second fetch, and whether it agreed."""
+
+from collections.abc import Collection
+
+from pagewarden.outcome import FieldReading, Reading, RepairNote
+from pagewarden.records.state import Known, WatchState
+from pagewarden_notifier.deciding.changes import amount, differs
+from pagewarden_notifier.deciding.lists import keyed
+
+# An amount that halves or doubles, or a list or text that keeps less than half of itself, has jumped.
+_JUMP = 2
+
+
+def doubted(names: Collection[str], reading: Reading, repairs: list[RepairNote], state: WatchState) -> set[str]:
+    """Those of the named fields on which no alert may rest until they have been read twice."""
+    repaired = {note.field for note in repairs if not note.first_sight}
+    # One repair serves every watch on a site, so most of them see only that their recipe is another.
+    new_recipe = None not in (state.recipe, reading.recipe) and state.recipe != reading.recipe
+    return {
+        name
+        for name in names
+        if (field := reading.fields.get(name)) and field.value is not None
+        if name in repaired or new_recipe or _has_jumped(state.known.get(name), field, is_index(reading, name))
+    }
+
+
+def agrees(first: FieldReading | None, second: FieldReading, *, is_index: bool) -> bool:
+    if first is None or first.value is None or first.disputed or second.disputed:
+        return False
+    one, other = (Known(value=field.value, currency=field.currency) for field in (first, second))
+    if not differs(one, other, is_index=is_index):
+        return True
+    # A busy list or page moves between two fetches, and would otherwise never be confirmed.
+    parts, others = _parts(one, is_index), _parts(other, is_index)
+    return len(parts) > 1 and len(parts & others) * _JUMP >= max(len(parts), len(others))
+
+
+def is_index(reading: Reading, name: str) -> bool:
+    return name == index_field(reading)
+
+
+def index_field(reading: Reading) -> str | None:
+    return "items" if (reading.entity or "").endswith("_index") else None
+
+
+def _has_jumped(old: Known | None, new: FieldReading, is_index: bool) -> bool:
+    if old is None or new.declared:
+        return False
+    before, now = amount(old.value), amount(new.value)
+    if before is not None and now is not None:
+        return before != now and max(abs(before), abs(now)) >= min(abs(before), abs(now)) * _JUMP
+    parts = _parts(old, is_index)
+    return len(parts) > 1 and len(parts & _parts(Known(value=new.value), is_index)) * _JUMP < len(parts)
+
+
+def _parts(known: Known, is_index: bool) -> set[str]:
+    if isinstance(known.value, str):
+        return set(known.value.splitlines())
+    return set(keyed(known.value, is_index=is_index))

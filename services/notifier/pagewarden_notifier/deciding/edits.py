@@ -1,0 +1,50 @@
+"""What of a watch's memory survives an edit."""
+
+import orjson
+
+from pagewarden.messages import digest
+from pagewarden.records.state import AlertState, WatchState
+from pagewarden.watches.watch import Alert, Watch
+
+
+def carried_over(state: WatchState, watch: Watch) -> WatchState:
+    """The state as it applies to the watch as it is now."""
+    if state.url != watch.url:
+        state = WatchState(turn=state.turn, url=watch.url)
+    sources = _sources(watch)
+    # A field that is now read from elsewhere has not changed on the page, so its past says nothing.
+    stale = {name for name in sources.keys() | state.sources.keys() if sources.get(name) != state.sources.get(name)}
+
+    def is_current(name: str) -> bool:
+        return _EVERY_FIELD not in stale and name not in stale
+
+    alerts = {}
+    for alert in watch.alerts:
+        kept = _state_of(alert, state)
+        baselines = {name: baseline for name, baseline in kept.baselines.items() if is_current(name)}
+        alerts[alert.name] = kept.model_copy(update={"baselines": baselines})
+    known = {name: value for name, value in state.known.items() if is_current(name)}
+    last = None if stale else state.last
+    return state.model_copy(update={"sources": sources, "alerts": alerts, "known": known, "last": last})
+
+
+_EVERY_FIELD = ""
+
+
+def _state_of(alert: Alert, state: WatchState) -> AlertState:
+    """An alert is its condition: it keeps its state under a new name or cooldown."""
+    definition = digest(alert.when.model_dump_json(by_alias=True, exclude_none=True))
+    candidates = (state.alerts.get(alert.name), *state.alerts.values())
+    return next((old for old in candidates if old and old.definition == definition), AlertState(definition=definition))
+
+
+def _sources(watch: Watch) -> dict[str, str]:
+    page = watch.model_dump_json(include={"ignore", "headers", "cookies", "steps", "max_pages"}, exclude_defaults=True)
+    own = {
+        name: digest(
+            watch.fields[name].model_dump_json(exclude_defaults=True) if name in watch.fields else "",
+            orjson.dumps(watch.examples.get(name)),
+        )
+        for name in watch.fields.keys() | watch.examples.keys()
+    }
+    return {_EVERY_FIELD: digest(page), **own}

@@ -1,0 +1,117 @@
+"""A condition's truth on one reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from pagewarden.events import ListChange
+from pagewarden.records.state import AlertState, Known
+from pagewarden.watches.conditions import AllOf, AnyOf, Condition, Not, Test, split_field
+from pagewarden_notifier.deciding.changes import currency_differs, differs, list_change, moved
+from pagewarden_notifier.deciding.lists import keyed
+from pagewarden_notifier.deciding.states import holds, holds_for_any
+from pagewarden_notifier.deciding.truth import Truth, all_of, any_of, negation
+
+
+@dataclass(frozen=True)
+class Facts:
+    """One reading. A field that is null is there, as None."""
+
+    fields: Mapping[str, Known | None]
+    index: str | None = None  # the field that holds an index's listings
+
+    def name_of(self, test: Test) -> str:
+        return split_field(test.field, self.fields)[0]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    now: Truth
+    at_rest: Truth  # what it would be had nothing changed
+    changes: tuple[Test, ...] = ()  # the changes that help to make it true
+    states: tuple[Test, ...] = ()  # likewise the states
+    blind: tuple[Test, ...] = ()  # the tests that it is unknown for want of
+    items: Mapping[str, ListChange] = field(default_factory=dict)
+
+
+def evaluate(condition: Condition, facts: Facts, state: AlertState) -> Verdict:
+    match condition:
+        case Test():
+            return _tested(condition, facts, state)
+        case Not():
+            inner = evaluate(condition.negated, facts, state)
+            return Verdict(negation(inner.now), negation(inner.at_rest), blind=inner.blind)
+        case AllOf(all=parts) | AnyOf(any=parts):
+            verdicts = [evaluate(part, facts, state) for part in parts]
+            combine = all_of if isinstance(condition, AllOf) else any_of
+            now = combine(each.now for each in verdicts)
+            reasons = [each for each in verdicts if each.now and now is not False]
+            return Verdict(
+                now=now,
+                at_rest=combine(each.at_rest for each in verdicts),
+                changes=tuple(test for each in reasons for test in each.changes),
+                states=tuple(test for each in reasons for test in each.states),
+                blind=tuple(test for each in verdicts for test in each.blind) if now is None else (),
+                items=_merged([each.items for each in reasons]),
+            )
+
+
+def expected_currency(test: Test, facts: Facts, state: AlertState) -> str | None:
+    return test.currency or (None if test.is_change else state.currencies.get(facts.name_of(test)))
+
+
+def _tested(test: Test, facts: Facts, state: AlertState) -> Verdict:
+    name, inner = split_field(test.field, facts.fields)
+    known = facts.fields.get(name)
+    if known is None or currency_differs(known.currency, expected_currency(test, facts, state)):
+        return Verdict(None, False if test.is_change else None, blind=(test,))
+    if test.is_change:
+        return _changed(test, known, facts, state)
+    truth = holds_for_any(test.op, known.value, inner, test.value) if inner else holds(test.op, known.value, test.value)
+    return Verdict(truth, truth, states=(test,) if truth else (), blind=(test,) if truth is None else ())
+
+
+def _changed(test: Test, known: Known, facts: Facts, state: AlertState) -> Verdict:
+    baseline, is_index = state.baselines.get(test.field), test.field == facts.index
+    if baseline is None:
+        return Verdict(None, False)
+    items = {}
+    if isinstance(known.value, list):
+        items[test.field] = _wanted_items(test, list_change(baseline, known, is_index=is_index))
+    truth: Truth
+    if test.op == "changed" and not is_index:
+        truth = differs(baseline, known, is_index=False)
+    elif items:
+        truth = bool(items[test.field].added or items[test.field].removed)
+    else:
+        truth = moved(test, baseline, known)
+    return Verdict(truth, False, changes=(test,) if truth else (), items=items)
+
+
+def _wanted_items(test: Test, change: ListChange) -> ListChange:
+    def passes(item: JsonValue) -> bool:
+        if test.where is None:
+            return True
+        record = item if isinstance(item, dict) else {}
+        facts = Facts({name: None if value is None else Known(value=value) for name, value in record.items()})
+        return evaluate(test.where, facts, AlertState(definition="")).now is True
+
+    return ListChange(
+        added=[] if test.op == "removed_items" else list(filter(passes, change.added)),
+        removed=[] if test.op == "new_items" else list(filter(passes, change.removed)),
+    )
+
+
+def _merged(parts: list[Mapping[str, ListChange]]) -> dict[str, ListChange]:
+    merged: dict[str, ListChange] = {}
+    for name, change in (pair for part in parts for pair in part.items()):
+        so_far = merged.get(name)
+        if so_far is None:
+            merged[name] = change
+            continue
+        added, removed = (
+            keyed(items, is_index=False) for items in (so_far.added + change.added, so_far.removed + change.removed)
+        )
+        merged[name] = ListChange(added=list(added.values()), removed=list(removed.values()))
+    return merged

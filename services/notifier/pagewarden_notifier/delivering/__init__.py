@@ -1,0 +1,1 @@
+"""Getting recorded events to webhooks and channels."""

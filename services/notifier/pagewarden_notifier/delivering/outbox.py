@@ -1,0 +1,21 @@
+"""Turns a recorded event into one delivery for each target."""
+
+import time
+
+from pagewarden.events import Notice
+from pagewarden.messages import digest
+from pagewarden.records.delivery import Delivery
+from pagewarden.store import Collection, Store
+
+
+class Outbox:
+    def __init__(self, store: Store) -> None:
+        self._deliveries = Collection(store, Delivery)
+
+    async def add(self, event: Notice, targets: list[str]) -> None:
+        """Adding again changes nothing, even once the event has been delivered."""
+        now = time.time()
+        moment = "".join(filter(str.isdigit, event.at))
+        for target in targets:
+            key = f"{event.team}/{event.watch}/{moment}-{digest(event.id, target)[:12]}"
+            await self._deliveries.swap(key, Delivery(event=event, target=target, next_at=now), None)

@@ -1,0 +1,160 @@
+"""Records each check's result, and then lets out the events that the record holds."""
+
+import time
+from collections.abc import Callable
+
+import orjson
+import structlog
+from pydantic_core import to_json
+
+from pagewarden.bus.publisher import Publisher
+from pagewarden.bus.runtime import GAVE_UP
+from pagewarden.envelope import envelope
+from pagewarden.errors import PageError
+from pagewarden.events import AlertEvent, Notice, Repaired
+from pagewarden.messages import Check, Deleted, FetchJob, Finished, Result, Sighting, Ticket
+from pagewarden.records.state import Point, WatchState
+from pagewarden.records.watch import WatchRecord, state_key, watch_key
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Collection, Store
+from pagewarden.watches.watch import Watch
+from pagewarden_notifier.deciding.edits import carried_over
+from pagewarden_notifier.deciding.verdicts import NeedsConfirmation, checked_event, decide
+from pagewarden_notifier.delivering.outbox import Outbox
+from pagewarden_notifier.metrics import count_check
+
+# An alert carries the values before and after, and a list's difference, in one message of the bus.
+MAX_VALUES_BYTES = 240 * 1024
+
+log = structlog.get_logger()
+
+
+class Recorder:
+    def __init__(self, store: Store, publisher: Publisher, settings: SystemSettings, wake: Callable[[], None]) -> None:
+        self._watches = Collection(store, WatchRecord)
+        self._states = Collection(store, WatchState)
+        self._history = Collection(store, Point)
+        self._outbox = Outbox(store)
+        self._publisher = publisher
+        self._settings = settings
+        self._wake = wake
+
+    async def handle(self, message: Result | Deleted) -> Finished | FetchJob | None:
+        if isinstance(message, Deleted):
+            key = state_key(message.team, message.watch, message.incarnation)
+            await self._states.delete(key)
+            await self._history.delete_prefix(f"{key}/")
+            return None
+        result = _within_limit(message)
+        if result.check.ticket is None:
+            await self._answer(result)
+            return None
+        return await self._record(result, result.check.ticket)
+
+    async def give_up(self, message: Result | Deleted) -> Finished | FetchJob | None:
+        """Even a result that cannot be recorded ends its check."""
+        if isinstance(message, Deleted):
+            return None
+        failed = Result.failed(message.check, GAVE_UP, "http")
+        ticket = message.check.ticket
+        return await (self._end_unrecorded(failed, ticket) if ticket else self._answer(failed))
+
+    async def expire_history(self) -> None:
+        await self._history.expire(time.time())
+
+    async def _answer(self, result: Result) -> None:
+        if result.check.reply and result.sighting:
+            await self._publisher.answer(
+                result.check.reply, orjson.dumps(envelope(result.check, result.sighting, time.time()))
+            )
+
+    async def _record(self, result: Result, ticket: Ticket) -> Finished | FetchJob:
+        check = result.check
+        record = await self._watches.get(watch_key(check.scope.team, ticket.watch))
+        if record is None or record.watch is None or record.incarnation != ticket.incarnation:
+            return await self._end_unrecorded(result, ticket)
+        while True:
+            seen = await self._states.entry(record.state_key)
+            state = seen.document if seen else WatchState()
+            if ticket.turn < state.turn:
+                return _finished(check, ticket)
+            if ticket.turn == state.turn:
+                break  # a repeat: the first may have died before its events were out
+            if record.watch.request != check.request:
+                return await self._end_unrecorded(result, ticket)  # the edited watch's own check follows
+            decided = self._decide(record.watch, carried_over(state, record.watch), result)
+            if isinstance(decided, FetchJob):
+                return decided
+            state = decided.model_copy(update={"turn": ticket.turn})
+            if await self._states.swap(record.state_key, state, seen):
+                count_check(state, unchanged=result.sighting is None)
+                break
+        await self._let_out(record, record.watch, state)
+        memo = state.last and state.last.memo
+        return _finished(check, ticket).model_copy(
+            update={"next_pool": result.next_pool, "memo": memo, "recheck_at": state.recheck_at}
+        )
+
+    def _decide(self, watch: Watch, state: WatchState, result: Result) -> WatchState | FetchJob:
+        check, now = result.check, time.time()
+        sighting = result.sighting or _seen_again(state, now)
+        if sighting is None:
+            return FetchJob.first(check.again("check", None))
+        decided = decide(watch, state, check, sighting, now, self._settings.failures_before_notice)
+        if isinstance(decided, NeedsConfirmation):
+            return FetchJob(
+                check=check.again("confirm", sighting), pool="browser" if sighting.method == "browser" else "http"
+            )
+        return decided
+
+    async def _let_out(self, record: WatchRecord, watch: Watch, state: WatchState) -> None:
+        """Every step can be repeated. `checked` is the last event, so whoever sees it has seen the alerts."""
+        for event in state.outbox:
+            if isinstance(event, Notice) and watch.notify:
+                await self._outbox.add(event, watch.notify)
+                self._wake()
+        if state.noteworthy:
+            await self._history.put(f"{record.state_key}/{state.turn:012d}", self._point(state))
+        for event in state.outbox:
+            await self._publisher.emit(event)
+            if event.type != "checked":
+                log.info("event published", type=event.type, id=event.id)
+
+    def _point(self, state: WatchState) -> Point:
+        assert state.last
+        assert state.checked
+        reading = state.last.reading
+        return Point(
+            at=state.checked.at,
+            expires=state.last.at + self._settings.history_retention.total_seconds(),
+            values=reading.values,
+            error=reading.error and reading.error.code,
+            alerts=[event.alert for event in state.outbox if isinstance(event, AlertEvent)],
+            repaired=[note.field for event in state.outbox if isinstance(event, Repaired) for note in event.repairs],
+        )
+
+    async def _end_unrecorded(self, result: Result, ticket: Ticket) -> Finished | FetchJob:
+        if result.sighting is None:  # there are no values to report
+            return FetchJob.first(result.check.again("check", None))
+        await self._publisher.emit(checked_event(result.check, result.sighting, time.time()))
+        return _finished(result.check, ticket)
+
+
+def _finished(check: Check, ticket: Ticket) -> Finished:
+    return Finished(team=check.scope.team, ticket=ticket, started=check.started)
+
+
+def _seen_again(state: WatchState, now: float) -> Sighting | None:
+    """The reading of a page that has not changed, if it is still at hand."""
+    return state.last.model_copy(update={"at": now}) if state.last and state.last.memo else None
+
+
+def _within_limit(result: Result) -> Result:
+    sighting = result.sighting
+    if sighting is None:
+        return result
+    reading = sighting.reading
+    if len(to_json(reading if result.check.request.debug else reading.values)) <= MAX_VALUES_BYTES:
+        return result
+    error = PageError("too_large", f"the page's values come to more than {MAX_VALUES_BYTES // 1024} KiB")
+    return Result.failed(result.check, error, sighting.method)

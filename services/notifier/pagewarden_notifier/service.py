@@ -1,0 +1,30 @@
+"""The notifier on the bus."""
+
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+
+from pagewarden.bus.runtime import Runtime
+from pagewarden.messages import Deleted, Result
+from pagewarden.net import guarded_client
+from pagewarden_notifier.delivering.channels import Channels
+from pagewarden_notifier.delivering.courier import Courier
+from pagewarden_notifier.delivering.webhooks import Webhooks
+from pagewarden_notifier.recorder import Recorder
+from pagewarden_notifier.trimming import make_room
+
+_INCOMING: TypeAdapter[Result | Deleted] = TypeAdapter(Annotated[Result | Deleted, Field(discriminator="type")])
+
+
+async def install(runtime: Runtime) -> None:
+    store, settings = runtime.store, runtime.settings
+    client = await runtime.resources.enter_async_context(
+        guarded_client(settings.allow_webhook_networks, setting=settings.variable("allow_webhook_networks"))
+    )
+    courier = Courier(store, settings, Webhooks(store, client), Channels(store))
+    runtime.resources.push_async_callback(courier.drain)
+    delivering = runtime.repeat("deliver", courier.start_due, every=0.5)
+    recorder = Recorder(store, runtime.publisher, settings, delivering.wake)
+    runtime.consume("results", _INCOMING, recorder.handle, workers=16, give_up=recorder.give_up)
+    runtime.repeat("expire history", recorder.expire_history, every=600)
+    runtime.repeat("trim events", lambda: make_room(runtime.publisher.jetstream), every=2)

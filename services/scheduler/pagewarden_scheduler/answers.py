@@ -1,0 +1,81 @@
+"""Answers queries."""
+
+import time
+import uuid
+
+import orjson
+import structlog
+from nats.aio.msg import Msg
+from pydantic import BaseModel
+
+from pagewarden.bus.publisher import Publisher
+from pagewarden.envelope import refusal
+from pagewarden.errors import InvalidInputError, UnavailableError
+from pagewarden.events import Refusal
+from pagewarden.messages import Check, FetchJob
+from pagewarden.parsing import checked_request, json_object, validated
+from pagewarden.queries import ListQuery, Refused, WatchId, WatchPage
+from pagewarden.records.views import WatchViews
+from pagewarden.request import ReadRequest
+from pagewarden.scope import Scope
+from pagewarden.store import Store
+from pagewarden_scheduler.refusals import RefusedError, no_such_watch, refusal_of, team_in
+
+_READ_PATIENCE = 45.0
+
+log = structlog.get_logger()
+
+
+class Answers:
+    def __init__(self, store: Store, publisher: Publisher) -> None:
+        self._views = WatchViews(store)
+        self._publisher = publisher
+
+    async def handle(self, raw: Msg) -> None:
+        # The asker chooses the reply subject, and must not get us to publish where it may not.
+        if not raw.reply.startswith("_INBOX"):
+            log.warning("a query's reply subject must begin with _INBOX", subject=raw.subject[:200])
+            return
+        try:
+            answer = await self._answer(raw)
+        except (InvalidInputError, RefusedError) as error:
+            answer = Refused(error=refusal_of(error))
+        except UnavailableError:
+            answer = Refused(
+                error=Refusal(code="unavailable", message="the store or a queue is unavailable; try again")
+            )
+        except Exception:
+            log.exception("a query failed")
+            answer = Refused(error=Refusal(code="internal", message="Pagewarden failed on this query"))
+        if isinstance(answer, Refused) and raw.subject.endswith(".read"):
+            failed = refusal(answer.error.message, time.time()) | {"error": answer.error.model_dump()}
+            await self._publisher.answer(raw.reply, orjson.dumps(failed))
+        elif answer:
+            await self._publisher.answer(raw.reply, answer.model_dump_json().encode())
+
+    async def _answer(self, raw: Msg) -> BaseModel | None:
+        team, body = team_in(raw.subject), json_object(raw.data.strip() or b"{}")
+        match raw.subject.split(".")[3:]:
+            case ["get"]:
+                watch = validated(WatchId, body).id
+                if status := await self._views.get(team, watch):
+                    return status
+                raise no_such_watch(watch)
+            case ["list"]:
+                return self._fitting(await self._views.page(team, validated(ListQuery, body)))
+            case ["read"]:
+                await self._start_read(team, checked_request(validated(ReadRequest, body)), raw.reply)
+                return None  # the notifier answers
+        raise InvalidInputError("a query's subject ends in get, list or read", "subject")
+
+    def _fitting(self, page: WatchPage) -> WatchPage:
+        while len(page.watches) > 1 and len(page.model_dump_json().encode()) > self._publisher.room:
+            kept = page.watches[: len(page.watches) // 2]
+            page = WatchPage(watches=kept, next=kept[-1].id)
+        return page
+
+    async def _start_read(self, team: str, request: ReadRequest, reply: str) -> None:
+        now = time.time()
+        scope, deadline = Scope(team=team), now + _READ_PATIENCE
+        check = Check(id=uuid.uuid4().hex, scope=scope, request=request, started=now, deadline=deadline, reply=reply)
+        await self._publisher.send(FetchJob.first(check))

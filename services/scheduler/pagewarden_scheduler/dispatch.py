@@ -1,0 +1,71 @@
+"""Sends due watches to be checked, and ends their leases. Any number of schedulers can do so at once."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+import structlog
+from prometheus_client import Counter, Histogram
+
+from pagewarden.bus.publisher import Publisher
+from pagewarden.messages import Deleted, Finished
+from pagewarden.records.watch import WatchRecord, watch_key
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Collection, Entry, Store
+from pagewarden_scheduler.transitions import after_finish, next_job
+
+_BATCH = 100
+
+LATENESS = Histogram(
+    "pagewarden_lateness_seconds",
+    "From when a check was due to when its result was recorded",
+    buckets=(0.25, 1, 5, 15, 60, 300, 900, 3600),
+)
+DISPATCHED = Counter("pagewarden_dispatched", "Checks sent, for the first time or after their lease ran out", ["cause"])
+
+log = structlog.get_logger()
+
+
+class Dispatcher:
+    wake: Callable[[], None]
+
+    def __init__(self, store: Store, publisher: Publisher, settings: SystemSettings) -> None:
+        self._watches = Collection(store, WatchRecord)
+        self._publisher = publisher
+        self._settings = settings
+
+    async def dispatch_due(self) -> bool:
+        """True if more may be due."""
+        due = await self._watches.due(time.time(), _BATCH)
+        for outcome in await asyncio.gather(*map(self._dispatch, due), return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+        return len(due) == _BATCH
+
+    async def _dispatch(self, entry: Entry[WatchRecord]) -> None:
+        record = entry.document
+        if record.watch is None:
+            # Said again, in case a check in flight at the deletion wrote its state afterwards.
+            await self._publisher.send(Deleted(team=record.team, watch=record.id, incarnation=record.incarnation))
+            await self._watches.delete(entry.key, entry)
+            return
+        job = next_job(record, record.watch, time.time(), self._settings.lease)
+        assert job.check.ticket
+        # The job goes first: a crash or a lost race in between sends the same check again, which the bus drops.
+        await self._publisher.send(job)
+        leased = record.model_copy(update={"lease_until": job.check.ticket.lease_until})
+        if await self._watches.swap(entry.key, leased, entry):
+            DISPATCHED.labels("lease_expired" if record.lease_until else "due").inc()
+            log.info(
+                "handled", service="scheduler", check=job.check.id, team=record.team, watch=record.id, next=job.queue
+            )
+
+    async def finish(self, finished: Finished) -> None:
+        now = time.time()
+        record = await self._watches.update(
+            watch_key(finished.team, finished.ticket.watch),
+            lambda old: old and after_finish(old, finished, now, self._settings.min_interval),
+        )
+        LATENESS.observe(max(0, now - finished.ticket.due))
+        if record and record.asked > record.served:
+            self.wake()

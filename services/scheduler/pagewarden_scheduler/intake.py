@@ -1,0 +1,160 @@
+"""Carries out what teams publish, and answers each request with an event."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+from nats.aio.msg import Msg
+from prometheus_client import Counter
+
+from pagewarden.bus.publisher import Publisher
+from pagewarden.envelope import timestamp
+from pagewarden.errors import InvalidInputError
+from pagewarden.events import UNUSABLE, Accepted, Refusal, Rejected
+from pagewarden.messages import Deleted, digest
+from pagewarden.names import is_name
+from pagewarden.parsing import json_object, validated
+from pagewarden.queries import WatchId
+from pagewarden.records.delivery import Channel
+from pagewarden.records.watch import Revision, WatchRecord, watch_key
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Collection, Store
+from pagewarden.watches.validation import checked_watch
+from pagewarden.watches.watch import Watch
+from pagewarden_scheduler.refusals import RefusedError, no_such_watch, refusal_of, team_in
+from pagewarden_scheduler.roster import Roster
+from pagewarden_scheduler.transitions import after_check, after_delete, after_pause, after_put
+
+_CHANGES: dict[str, Callable[[WatchRecord, Revision], WatchRecord]] = {
+    "check": after_check,
+    "pause": lambda record, revision: after_pause(record, revision, True),
+    "resume": lambda record, revision: after_pause(record, revision, False),
+    "delete": after_delete,
+}
+
+REQUESTS = Counter("pagewarden_requests", "Requests from teams", ["outcome"])
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class _Request:
+    """As much as can be made of a request, however faulty, to address the answer."""
+
+    team: str
+    verb: str
+    watch: str
+    request_id: str | None
+    revision: Revision
+
+    @classmethod
+    def of(cls, raw: Msg) -> "_Request":
+        team, _, verb = raw.subject.removeprefix("pagewarden.request.").partition(".")
+        body: dict[str, Any] = {}
+        with suppress(InvalidInputError):
+            body = json_object(raw.data)
+        watch, request_id = (_as_text(body.get(key)) for key in ("id", "request_id"))
+        return cls(
+            team=team if is_name(team) else UNUSABLE,
+            verb=verb[:50],
+            watch=watch if watch and is_name(watch) else UNUSABLE,
+            request_id=request_id,
+            revision=Revision(sequence=raw.metadata.sequence.stream, at=raw.metadata.timestamp.timestamp()),
+        )
+
+    def heading(self, kind: str) -> dict[str, Any]:
+        return {
+            "id": digest(kind, self.revision.model_dump_json()),
+            "team": self.team,
+            "watch": self.watch,
+            "at": timestamp(time.time()),
+            "request": self.verb,
+            "request_id": self.request_id,
+        }
+
+
+def _as_text(given: object) -> str | None:
+    return str(given) if isinstance(given, str | int) and not isinstance(given, bool) else None
+
+
+class Intake:
+    def __init__(self, store: Store, publisher: Publisher, settings: SystemSettings, wake: Callable[[], None]) -> None:
+        self._watches = Collection(store, WatchRecord)
+        self._channels = Collection(store, Channel)
+        self._roster = Roster(store, settings)
+        self._publisher = publisher
+        self._settings = settings
+        self._wake = wake
+
+    async def handle(self, raw: Msg) -> None:
+        request = _Request.of(raw)
+        structlog.contextvars.bind_contextvars(team=request.team, watch=request.watch)
+        try:
+            record = await self._carry_out(request, raw)
+        except (InvalidInputError, RefusedError) as error:
+            await self._reject(request, refusal_of(error))
+            return
+        # A redelivery gives the same answer again; one that later requests have overtaken has had its answer.
+        if record.revision == request.revision:
+            await self._follow_up(record)
+            accepted = Accepted(**request.heading("accepted"), revision=request.revision.sequence, effect=record.effect)
+            await self._publisher.emit(accepted)
+            REQUESTS.labels("accepted").inc()
+            log.info("request accepted", request=request.verb, effect=record.effect)
+
+    async def give_up(self, raw: Msg) -> None:
+        message = "Pagewarden failed on this request again and again; it is kept as a dead letter"
+        await self._reject(_Request.of(raw), Refusal(code="internal", message=message))
+
+    async def _reject(self, request: _Request, refusal: Refusal) -> None:
+        await self._publisher.emit(Rejected(**request.heading("rejected"), error=refusal))
+        REQUESTS.labels("rejected").inc()
+        log.info("request rejected", request=request.verb, code=refusal.code, field=refusal.field)
+
+    async def _carry_out(self, request: _Request, raw: Msg) -> WatchRecord:
+        team = team_in(raw.subject)
+        if request.verb != "put" and request.verb not in _CHANGES:
+            raise InvalidInputError(f"a request's subject ends in put, {', '.join(_CHANGES)}", "subject")
+        body = json_object(raw.data)
+        if body.pop("request_id", None) is not None and request.request_id is None:
+            raise InvalidInputError("give text or a whole number", "request_id")
+        if request.verb == "put":
+            return await self._put(
+                team, checked_watch(body, time.time(), self._settings.min_interval), request.revision
+            )
+        watch, change = validated(WatchId, body).id, _CHANGES[request.verb]
+        record = await self._watches.update(
+            watch_key(team, watch), lambda old: change(old, request.revision) if old and old.watch else None
+        )
+        if record is None or (record.watch is None and request.revision.follows(record.revision)):
+            raise no_such_watch(watch)
+        return record
+
+    async def _put(self, team: str, watch: Watch, revision: Revision) -> WatchRecord:
+        for number, target in enumerate(watch.notify):
+            if is_name(target) and not await self._channels.get(f"{team}/{target}"):
+                cause = f"the team has no channel {target!r}; an operator adds one with `pagewarden channel set`"
+                raise InvalidInputError(cause, f"notify.{number}")
+        key = watch_key(team, watch.id)
+        while True:
+            seen = await self._watches.entry(key)
+            old = seen.document if seen else None
+            new = after_put(old, team, watch, revision)
+            if new is old:
+                return new
+            if new.effect == "created":
+                await self._roster.admit(team)
+            if await self._watches.swap(key, new, seen):
+                return new
+
+    async def _follow_up(self, record: WatchRecord) -> None:
+        """What follows the record's write. A crash before it is done brings the request, and so this, again."""
+        if record.watch is None:
+            await self._roster.strike(record)
+            await self._publisher.send(Deleted(team=record.team, watch=record.id, incarnation=record.incarnation))
+        elif record.effect in ("created", "updated"):
+            await self._roster.enter(record.team, record.watch)
+        self._wake()

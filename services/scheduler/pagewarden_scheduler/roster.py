@@ -1,0 +1,49 @@
+"""The list of each team's live watches, and its quota."""
+
+import time
+from dataclasses import dataclass
+
+from pagewarden.events import Refusal
+from pagewarden.records.watch import Listed, Quota, WatchRecord, watch_key
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Collection, Store
+from pagewarden.watches.watch import Watch
+from pagewarden_scheduler.refusals import RefusedError
+
+# Counting for every new watch would make a large import quadratic. Requests are carried out one at a time,
+# so all schedulers together cannot admit this many watches in the life of one count.
+_SAFE_MARGIN = 5000
+_COUNT_LIFE = 2.0
+
+
+@dataclass(frozen=True)
+class _Count:
+    team: str
+    watches: int
+    at: float
+
+
+class Roster:
+    def __init__(self, store: Store, settings: SystemSettings) -> None:
+        self._listed = Collection(store, Listed)
+        self._quotas = Collection(store, Quota)
+        self._default_quota = settings.team_quota
+        self._last: _Count | None = None
+
+    async def admit(self, team: str) -> None:
+        """Raises RefusedError if the team has no room for another watch."""
+        own = await self._quotas.get(team)
+        quota, last, now = own.watches if own else self._default_quota, self._last, time.monotonic()
+        if last and last.team == team and now - last.at < _COUNT_LIFE and last.watches + _SAFE_MARGIN < quota:
+            return
+        self._last = _Count(team, await self._listed.count(f"{team}/"), now)
+        if self._last.watches >= quota:
+            message = f"id: the team's quota of {quota} watches is used up; delete one, or ask an operator for more"
+            raise RefusedError(Refusal(code="quota", field="id", message=message))
+
+    async def enter(self, team: str, watch: Watch) -> None:
+        words = f"{watch.id} {watch.title or ''} {watch.url}".lower()
+        await self._listed.put(watch_key(team, watch.id), Listed(W=words))
+
+    async def strike(self, record: WatchRecord) -> None:
+        await self._listed.delete(watch_key(record.team, record.id))

@@ -1,0 +1,24 @@
+"""The scheduler on the bus."""
+
+from pydantic import TypeAdapter
+
+from pagewarden.bus.backlog import measure_backlogs
+from pagewarden.bus.runtime import Runtime
+from pagewarden.messages import Finished
+from pagewarden_scheduler.answers import Answers
+from pagewarden_scheduler.dispatch import Dispatcher
+from pagewarden_scheduler.intake import Intake
+
+_POLL = 0.25
+
+
+async def install(runtime: Runtime) -> None:
+    store, publisher, settings = runtime.store, runtime.publisher, runtime.settings
+    dispatcher = Dispatcher(store, publisher, settings)
+    dispatcher.wake = runtime.repeat("dispatch", dispatcher.dispatch_due, every=_POLL).wake
+    intake = Intake(store, publisher, settings, dispatcher.wake)
+    runtime.consume_raw("requests", intake.handle, intake.give_up, workers=1)
+    runtime.consume("finished", TypeAdapter(Finished), dispatcher.finish, workers=8)
+    runtime.answer("pagewarden.query.>", Answers(store, publisher).handle, workers=16)
+    # Here, because a scheduler always runs, while the services behind some queues may be scaled to zero.
+    runtime.repeat("measure backlogs", lambda: measure_backlogs(publisher.jetstream), every=10)

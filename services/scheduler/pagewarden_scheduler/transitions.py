@@ -1,0 +1,97 @@
+"""How a watch's record changes. A record comes back unchanged when what happened is old news."""
+
+from datetime import timedelta
+from typing import Any
+
+from pagewarden.messages import Check, FetchJob, Finished, Ticket, digest
+from pagewarden.records.watch import Revision, WatchRecord
+from pagewarden.scope import Scope
+from pagewarden.watches.conditions import split_field, tests_in
+from pagewarden.watches.schedule import next_turn
+from pagewarden.watches.watch import Watch
+
+# The fetch must begin within this share of the lease; the rest is for reading and repair.
+_FETCH_SHARE = 2 / 3
+# Even an unchanged page is read in full this often, so that it meets every improvement to reading.
+_MEMO_LIFE = 86400
+
+
+def after_put(old: WatchRecord | None, team: str, given: Watch, revision: Revision) -> WatchRecord:
+    if old and not revision.follows(old.revision):
+        return old
+    watch = given.model_copy(update={"paused": None})
+    if old is None or old.watch is None:
+        # A check of the deleted watch may still be in flight, and this one's first follows it.
+        carried = old.model_dump(include={"turn", "lease_until", "asked", "served"}) if old else {}
+        incarnation = digest(revision.model_dump_json())[:8]
+        new = WatchRecord(team=team, id=watch.id, watch=watch, revision=revision, incarnation=incarnation, **carried)
+        return _revised(new, revision, "created", paused=bool(given.paused), ask=not given.paused)
+    paused = old.paused if given.paused is None else given.paused
+    if watch.as_written() == old.watch.as_written():
+        return after_pause(old, revision, paused)
+    return _revised(old, revision, "updated", watch=watch, paused=paused, memo=None, pool="http", ask=not paused)
+
+
+def after_pause(old: WatchRecord, revision: Revision, paused: bool) -> WatchRecord:
+    if not revision.follows(old.revision):
+        return old
+    if paused == old.paused:
+        return _revised(old, revision, "unchanged")
+    return _revised(old, revision, "updated", paused=paused, ask=not paused)
+
+
+def after_check(old: WatchRecord, revision: Revision) -> WatchRecord:
+    return _revised(old, revision, "asked", ask=True) if revision.follows(old.revision) else old
+
+
+def after_delete(old: WatchRecord, revision: Revision) -> WatchRecord:
+    return _revised(old, revision, "deleted", watch=None, memo=None) if revision.follows(old.revision) else old
+
+
+def _revised(old: WatchRecord, revision: Revision, effect: str, *, ask: bool = False, **changes: Any) -> WatchRecord:
+    if ask:
+        # A check that is already waiting keeps its place in the line.
+        waiting = not old.lease_until and 0 < old.next_at < revision.at and not old.paused
+        changes |= {"asked": old.asked + 1, "next_at": old.next_at if waiting else revision.at}
+    return old.model_copy(update={"revision": revision, "effect": effect, **changes})
+
+
+def next_job(record: WatchRecord, watch: Watch, now: float, lease: timedelta) -> FetchJob:
+    """The job for the next turn. Its id is the same whichever scheduler makes it, and however often."""
+    turn, seconds = record.turn + 1, lease.total_seconds()
+    ticket = Ticket(
+        watch=record.id,
+        incarnation=record.incarnation,
+        turn=turn,
+        asked=record.asked,
+        due=record.next_at,
+        lease_until=now + seconds,
+    )
+    check = Check(
+        id=digest(record.state_key, str(turn)),
+        scope=Scope(team=record.team, watch=record.id),
+        request=watch.request,
+        started=now,
+        deadline=now + seconds * _FETCH_SHARE,
+        wanted=sorted({split_field(t.field, watch.fields)[0] for a in watch.alerts for t in tests_in(a.when)}),
+        ticket=ticket,
+    )
+    memo = record.memo if record.memo and now - record.memo.read_at < _MEMO_LIFE else None
+    return FetchJob.first(check, record.pool, memo)
+
+
+def after_finish(old: WatchRecord, finished: Finished, now: float, shortest: timedelta) -> WatchRecord:
+    ticket = finished.ticket
+    # A turn of an incarnation whose tombstone has expired would be far ahead of this record's.
+    if ticket.turn != old.turn + 1:
+        return old
+    changes: dict[str, Any] = {"turn": ticket.turn, "lease_until": None, "served": ticket.asked}
+    if old.watch and ticket.asked == old.asked:
+        chance = int(digest(old.state_key, str(ticket.turn))[:8], 16) / 16**8
+        due = next_turn(old.watch, finished.started, chance, shortest)
+        if due <= now:  # turns missed during a slow check or downtime are not made up
+            due = next_turn(old.watch, now, chance, shortest)
+        if finished.recheck_at is not None:
+            due = min(due, max(finished.recheck_at, now + shortest.total_seconds()))
+        changes |= {"next_at": due, "pool": finished.next_pool, "memo": finished.memo}
+    return old.model_copy(update=changes)

@@ -1,0 +1,1 @@
+"""NATS: the streams, publishing to them, and working through them."""

@@ -1,0 +1,37 @@
+"""How much waits in each stream, and for how long."""
+
+import time
+from contextlib import suppress
+
+from nats.js import JetStreamContext
+from nats.js.errors import NotFoundError
+from prometheus_client import Gauge
+
+from pagewarden.bus.connection import translated
+from pagewarden.bus.streams import DEAD, EVENTS, QUEUES
+
+BACKLOG = Gauge("pagewarden_backlog", "Jobs waiting or in hand", ["queue"])
+BACKLOG_AGE = Gauge("pagewarden_backlog_age_seconds", "The age of the oldest such job", ["queue"])
+FULLNESS = Gauge("pagewarden_stream_fullness_ratio", "A stream's size over its limit", ["stream"])
+DEAD_LETTERS = Gauge("pagewarden_dead_letters", "Jobs in the dead-letter stream")
+
+
+async def measure_backlogs(jetstream: JetStreamContext) -> None:
+    queues = {queue.stream: queue.name for queue in QUEUES.values()}
+    with translated("measure the queues"):
+        for stream in (*queues, EVENTS, DEAD):
+            info = await jetstream.stream_info(stream)
+            FULLNESS.labels(stream).set(info.state.bytes / (info.config.max_bytes or 1))
+            if stream == DEAD:
+                DEAD_LETTERS.set(info.state.messages)
+            if stream in queues:
+                BACKLOG.labels(queues[stream]).set(info.state.messages)
+                age = await _age(jetstream, stream, info.state.first_seq) if info.state.messages else 0
+                BACKLOG_AGE.labels(queues[stream]).set(age)
+
+
+async def _age(jetstream: JetStreamContext, stream: str, sequence: int) -> float:
+    with suppress(NotFoundError):  # it was finished meanwhile
+        if stored := (await jetstream.get_msg(stream, sequence)).time:
+            return max(0, time.time() - stored.timestamp())
+    return 0

@@ -1,0 +1,46 @@
+"""Listing and replaying the jobs that were given up on."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from nats.js import JetStreamContext
+from nats.js import errors as jetstream_errors
+
+from pagewarden.bus.connection import translated
+from pagewarden.bus.publisher import CAUSE, OBJECT, SUBJECT
+from pagewarden.bus.streams import DEAD, DEAD_PREFIX
+from pagewarden.envelope import timestamp
+
+
+@dataclass(frozen=True)
+class DeadJob:
+    number: int
+    queue: str
+    at: str | None
+    headers: dict[str, str]
+    body: bytes
+
+    @property
+    def cause(self) -> str:
+        return self.headers.get(CAUSE, "")
+
+
+async def dead_jobs(jetstream: JetStreamContext) -> AsyncIterator[DeadJob]:
+    with translated("list dead letters"):
+        state = (await jetstream.stream_info(DEAD)).state
+        for number in range(state.first_seq, state.last_seq + 1) if state.messages else ():
+            try:
+                raw = await jetstream.get_msg(DEAD, number)
+            except jetstream_errors.NotFoundError:  # replayed already
+                continue
+            queue = (raw.subject or "").removeprefix(DEAD_PREFIX)
+            yield DeadJob(
+                number, queue, timestamp(raw.time.timestamp()) if raw.time else None, raw.headers or {}, raw.data or b""
+            )
+
+
+async def replay(jetstream: JetStreamContext, job: DeadJob) -> None:
+    with translated("replay a dead letter"):
+        headers = {OBJECT: job.headers[OBJECT]} if OBJECT in job.headers else None
+        await jetstream.publish(job.headers[SUBJECT], job.body, headers=headers)
+        await jetstream.delete_msg(DEAD, job.number)

@@ -1,0 +1,213 @@
+"""What a service is built from: a FastStream app whose queues and background chores it fills in."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import structlog
+from faststream import AckPolicy, FastStream
+from faststream.nats import JStream, NatsBroker, PullSub
+from nats.aio.msg import Msg
+from nats.js.errors import NotFoundError
+from pydantic import TypeAdapter
+
+from pagewarden.bus.broker import connected_broker
+from pagewarden.bus.connection import translated
+from pagewarden.bus.middleware import JOBS, Duty, Failures, UndecodableError
+from pagewarden.bus.publisher import Publisher
+from pagewarden.bus.streams import ACK_WAIT, QUEUES, declare
+from pagewarden.chores import Chore
+from pagewarden.errors import PageError, UnavailableError
+from pagewarden.messages import CheckMessage, Message, Result
+from pagewarden.settings import SystemSettings
+from pagewarden.store import Store
+from pagewarden.wire import unpack
+
+M = TypeVar("M", bound=Message)
+
+GAVE_UP = PageError("internal", "Pagewarden failed on this check again and again; it is kept as a dead letter")
+
+_PULL_TIMEOUT = 8.0
+
+log = structlog.get_logger()
+
+
+class Runtime:
+    broker: NatsBroker
+    publisher: Publisher
+
+    def __init__(self, settings: SystemSettings, store: Store, resources: AsyncExitStack) -> None:
+        self.settings = settings
+        self.store = store
+        self.resources = resources
+        self._duties: dict[str, Duty] = {}
+        self._chores: list[Chore] = []
+        self._stopping = asyncio.Event()
+        self._running = False
+
+    async def connect(self, name: str) -> None:
+        """Waits for as long as the bus is away."""
+        self.broker, client = await connected_broker(self.settings, name, partial(Failures, duties=self._duties))
+        self.publisher = Publisher(client)
+        self.resources.push_async_callback(client.close)
+        while True:
+            try:
+                return await self._declare()
+            except UnavailableError as error:
+                log.warning("waiting for JetStream", cause=str(error))
+                await asyncio.sleep(1)
+
+    def consume_raw(
+        self,
+        name: str,
+        handle: Callable[[Msg], Awaitable[None]],
+        give_up: Callable[[Msg], Awaitable[None]],
+        workers: int,
+    ) -> None:
+        queue = QUEUES[name]
+        self._duties[queue.stream] = Duty(queue, self.publisher, give_up, self._stopping)
+        for outcome in ("done", "retried", "dead"):
+            JOBS.labels(name, outcome)
+        # A subscriber for each worker takes a job only when it can start it. A shared one would prefetch,
+        # and jobs that waited behind slow ones would time out and be handed to another replica as well.
+        for _ in range(workers):
+            self.broker.subscriber(
+                queue.subject,
+                stream=JStream(queue.stream, declare=False),
+                durable=queue.consumer,
+                pull_sub=PullSub(batch_size=1, timeout=_PULL_TIMEOUT),
+                ack_policy=AckPolicy.MANUAL,
+                decoder=_raw,
+                no_reply=True,
+            )(_as_function(handle))
+
+    def consume(
+        self,
+        name: str,
+        shape: TypeAdapter[M],
+        handle: Callable[[M], Awaitable[Message | None]],
+        *,
+        workers: int,
+        give_up: Callable[[M], Awaitable[Message | None]] | None = None,
+    ) -> None:
+        """What `handle` returns is published before its job is acknowledged."""
+
+        async def run(step: Callable[[M], Awaitable[Message | None]], raw: Msg) -> None:
+            try:
+                message = unpack(await self.publisher.body_of(QUEUES[name], raw), shape)
+            except ValueError as error:
+                raise UndecodableError(str(error)) from error
+            if isinstance(message, CheckMessage):
+                check = message.check
+                structlog.contextvars.bind_contextvars(check=check.id, team=check.scope.team, watch=check.scope.watch)
+            following = await step(message)
+            if following:
+                await self.publisher.send(following)
+            if isinstance(message, CheckMessage):
+                log.info("handled", service=QUEUES[name].consumer, next=following and following.queue)
+
+        async def last_word(raw: Msg) -> None:
+            with suppress(UndecodableError):
+                await run(give_up or _end_check, raw)
+
+        self.consume_raw(name, partial(run, handle), last_word, workers)
+
+    def answer(self, subject: str, handle: Callable[[Msg], Awaitable[None]], *, workers: int) -> None:
+        self.broker.subscriber(subject, queue="pagewarden", decoder=_raw, no_reply=True, max_workers=workers)(
+            _as_function(handle)
+        )
+
+    def repeat(self, name: str, work: Callable[[], Awaitable[bool | None]], *, every: float) -> Chore:
+        self._chores.append(Chore(name, work, every))
+        return self._chores[-1]
+
+    async def start(self) -> None:
+        self.repeat("report progress", self._report_progress, every=ACK_WAIT / 5)
+        self.repeat("restore streams", self._restore_streams, every=10)
+        self._app = FastStream(self.broker, logger=None)
+        with translated("start consuming"):
+            await self._app.start()
+        for chore in self._chores:
+            chore.start()
+        self._running = True
+
+    async def drain(self) -> None:
+        """Take no new jobs, and finish those in hand."""
+        self._running = False
+        self._stopping.set()
+        await asyncio.gather(*(each.stop() for each in self.broker.subscribers), return_exceptions=True)
+        await asyncio.gather(*(chore.stop() for chore in self._chores))
+        for duty in self._duties.values():
+            for raw, _ in list(duty.held.values()):
+                with suppress(UnavailableError), translated("put a job back"):
+                    await raw.nak()
+        if self.publisher.client.is_connected:
+            with suppress(UnavailableError), translated("flush"):
+                await self.publisher.client.flush(2)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """The connection has given up for good, as it does when its credentials are withdrawn."""
+        return self._running and self.publisher.client.is_closed
+
+    async def faults(self) -> list[str]:
+        """Why this process is not doing its work; nothing if it is."""
+        if not self._running:
+            return ["not consuming: starting or stopping"]
+        if not self.publisher.client.is_connected:
+            return ["not connected to the bus"]
+        found = [f"{chore.name}: {chore.fault}" for chore in self._chores if chore.fault]
+        found += [f"{duty.queue.name}: {duty.stalled}" for duty in self._duties.values() if duty.stalled]
+        if any(task.done() for each in self.broker.subscribers for task in getattr(each, "tasks", ())[-1:]):
+            found.append("a subscriber has stopped")
+        try:
+            async with asyncio.timeout(3):
+                await self.store.ping()
+                for duty in self._duties.values():
+                    with translated(f"consume the {duty.queue.name} queue"):
+                        await self.publisher.jetstream.consumer_info(duty.queue.stream, duty.queue.consumer)
+        except (UnavailableError, TimeoutError) as error:
+            found.append(str(error) or "the store or the bus does not answer")
+        return found
+
+    async def _declare(self) -> None:
+        with translated("set up the streams"):
+            await declare(self.publisher.jetstream, self.settings)
+
+    async def _report_progress(self) -> None:
+        long_held = time.monotonic() - ACK_WAIT / 10
+        for duty in self._duties.values():
+            for raw, since in list(duty.held.values()):
+                if since < long_held and not raw.is_acked:
+                    with translated("report progress"):
+                        await raw.in_progress()
+
+    async def _restore_streams(self) -> None:
+        """A bus that came back empty is set up again without a restart."""
+        with translated("look at the streams"):
+            try:
+                for duty in self._duties.values():
+                    await self.publisher.jetstream.consumer_info(duty.queue.stream, duty.queue.consumer)
+            except NotFoundError:
+                log.warning("a stream or consumer is missing; making it again")
+                await self._declare()
+
+
+async def _raw(message: Any) -> Any:
+    return message.raw_message
+
+
+def _as_function(handle: Callable[[Msg], Awaitable[None]]) -> Callable[[Msg], Awaitable[None]]:
+    """FastStream inspects and wraps a handler, so each subscriber gets a plain function of its own."""
+
+    async def handler(raw: Msg) -> None:
+        await handle(raw)
+
+    return handler
+
+
+async def _end_check(message: Message) -> Message | None:
+    return Result.failed(message.check, GAVE_UP, "http") if isinstance(message, CheckMessage) else None

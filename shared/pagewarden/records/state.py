@@ -1,0 +1,71 @@
+"""What a watch has seen and said. Written by the notifier."""
+
+from typing import ClassVar
+
+from pydantic import BaseModel, Field, JsonValue
+
+from pagewarden.events import Cause, Checked, Event
+from pagewarden.messages import Sighting
+from pagewarden.store import Document
+
+
+class Known(BaseModel, frozen=True):
+    """A verified value."""
+
+    value: JsonValue
+    currency: str | None = None
+
+
+class Baseline(Known, frozen=True):
+    """What a condition on a change compares with."""
+
+    lowest: float | None = None
+    seen: list[str] = Field([], description="On an index, the keys of listings seen so far, the latest last")
+
+
+class AlertState(BaseModel, frozen=True):
+    definition: str = Field(description="A digest of the URL and the condition; the state is void for any other")
+    armed: bool = True
+    fired_at: float | None = None
+    baselines: dict[str, Baseline] = {}
+    currencies: dict[str, str] = Field({}, description="The currency in which each threshold was first compared")
+
+
+class WatchState(Document, frozen=True):
+    """Keyed `team/watch/incarnation`. One write records a check's edges together with the events that they cause."""
+
+    collection: ClassVar[str] = "states"
+
+    turn: int = 0
+    url: str | None = None
+    sources: dict[str, str] = Field({}, description="For each field, a digest of how it is read")
+    last: Sighting | None = None
+    known: dict[str, Known] = Field({}, description="Each field's last good value")
+    recipe: str | None = Field(None, description="The recipe that last gave good values")
+    alerts: dict[str, AlertState] = {}
+    blind: Cause | None = Field(None, description="Why the last check could not tell what the watch wants to know")
+    failures: int = Field(0, description="Blind checks in a row")
+    said_failing: bool = False
+    recheck_at: float | None = None
+    outbox: list[Event] = Field([], description="The last check's events; the next check starts only once they are out")
+    noteworthy: bool = Field(False, description="Whether the last check belongs in the history")
+
+    @property
+    def checked(self) -> Checked | None:
+        return next((event for event in self.outbox if isinstance(event, Checked)), None)
+
+
+class Point(Document, frozen=True):
+    """A check that differed from the one before. Keyed `team/watch/incarnation/turn`."""
+
+    collection: ClassVar[str] = "history"
+
+    at: str
+    expires: float
+    values: dict[str, JsonValue]
+    error: str | None = None
+    alerts: list[str] = []
+    repaired: list[str] = []
+
+    def due_at(self) -> float:
+        return self.expires

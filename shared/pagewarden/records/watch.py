@@ -1,0 +1,78 @@
+"""A watch with its place in the schedule. Written by the scheduler."""
+
+from typing import ClassVar
+
+from pydantic import BaseModel, Field
+
+from pagewarden.events import Effect
+from pagewarden.messages import Memo, Pool
+from pagewarden.store import Document
+from pagewarden.watches.watch import Watch
+
+TOMBSTONE_LIFE = 30 * 86400
+
+
+def watch_key(team: str, watch: str) -> str:
+    return f"{team}/{watch}"
+
+
+class Revision(BaseModel, frozen=True):
+    """A request's place in its stream."""
+
+    sequence: int
+    at: float
+
+    def follows(self, other: "Revision") -> bool:
+        # Sequences start again when the bus is replaced, and clocks may step back; a redelivery is behind in both.
+        return self.sequence > other.sequence or self.at > other.at
+
+
+class WatchRecord(Document, frozen=True):
+    collection: ClassVar[str] = "watches"
+
+    team: str
+    id: str
+    watch: Watch | None = Field(description="Unset in the tombstone of a deleted watch")
+    revision: Revision
+    effect: Effect = Field("created", description="What the request of that revision did")
+    incarnation: str
+    paused: bool = False
+    asked: int = Field(0, description="How many times a check was asked for, by a request or an edit")
+    served: int = Field(0, description="How many of those a finished check has answered")
+    turn: int = Field(0, description="The last finished check")
+    lease_until: float | None = Field(None, description="Set while the next turn is in flight")
+    next_at: float = 0
+    pool: Pool = "http"
+    memo: Memo | None = None
+
+    def due_at(self) -> float | None:
+        if self.watch is None:
+            return self.revision.at + TOMBSTONE_LIFE
+        if self.lease_until is not None:
+            return self.lease_until
+        return None if self.paused and self.asked == self.served else self.next_at
+
+    @property
+    def state_key(self) -> str:
+        return state_key(self.team, self.id, self.incarnation)
+
+
+def state_key(team: str, watch: str, incarnation: str) -> str:
+    return f"{team}/{watch}/{incarnation}"
+
+
+class Listed(Document, frozen=True):
+    """One for each live watch, under the same key: small enough to count and to search."""
+
+    collection: ClassVar[str] = "roster"
+
+    # The key is in upper case, so that a search, in lower case, cannot match it.
+    words: str = Field(alias="W", description="The id, title and URL, in lower case")
+
+
+class Quota(Document, frozen=True):
+    """Keyed by team. Written by an operator."""
+
+    collection: ClassVar[str] = "quotas"
+
+    watches: int

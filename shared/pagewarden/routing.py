@@ -1,0 +1,69 @@
+"""Where a check goes once a page has been read: to its end, to the browser, or to a plain probe."""
+
+import time
+
+from pagewarden.errors import Failure
+from pagewarden.messages import Check, Comparison, Fetched, FetchJob, Result, Sighting
+from pagewarden.obstacles import is_shell, may_render_more
+from pagewarden.outcome import Reading
+from pagewarden.page import Page
+from pagewarden.settings import FetchSettings, SystemSettings
+from pagewarden.store import Collection, Store
+from pagewarden.strategy import Strategy, lacks_wanted, strategy_key, wanted_fields
+
+Routed = Result | FetchJob | Comparison
+
+_SHELL = Failure(
+    code="needs_browser",
+    message="the page is empty until its scripts run, and it was not read in a browser",
+)
+
+
+class Router:
+    def __init__(self, store: Store, system: SystemSettings, fetching: FetchSettings) -> None:
+        self._strategies = Collection(store, Strategy)
+        self._probe_interval = system.probe_interval.total_seconds()
+        self._has_browser = (fetching.browser or "").lower() != "off"
+
+    async def route(self, job: Fetched, page: Page, reading: Reading) -> Routed:
+        check, rendered = job.check, job.snapshots[0].method == "browser"
+        if not rendered and _is_unread_shell(check, page, reading):
+            reading = Reading(entity=check.request.kind, error=_SHELL, trace=reading.trace)
+        sighting = job.sighting(reading)
+        if check.earlier and check.reason == "render":
+            return Comparison(check=check, plain=check.earlier, rendered=sighting)
+        if check.earlier and check.reason == "probe":
+            return Comparison(check=check, plain=sighting, rendered=check.earlier)
+        free_to_choose = check.request.fetch == "auto" and not check.request.steps and sighting.method != "file"
+        if check.reason == "check" and free_to_choose:
+            if rendered and await self._probe_is_due(check, sighting):
+                return FetchJob(check=check.again("probe", sighting), pool="http")
+            if not rendered and await self._browser_may_help(check, page, reading):
+                return FetchJob(check=check.again("render", sighting), pool="browser")
+        if lacks_wanted(check, reading):
+            # The same bytes may render a value tomorrow, so they must be looked at again.
+            sighting = sighting.model_copy(update={"memo": None})
+        return Result(check=check, sighting=sighting, next_pool="browser" if rendered else "http")
+
+    async def _fresh_strategy(self, check: Check) -> Strategy | None:
+        strategy = await self._strategies.get(strategy_key(check))
+        return strategy if strategy and time.time() - strategy.decided_at < self._probe_interval else None
+
+    async def _probe_is_due(self, check: Check, sighting: Sighting) -> bool:
+        if sighting.reading.error:
+            return False
+        strategy = await self._fresh_strategy(check)
+        return strategy is None or strategy.pool == "http"
+
+    async def _browser_may_help(self, check: Check, page: Page, reading: Reading) -> bool:
+        if not self._has_browser or not lacks_wanted(check, reading) or not may_render_more(page.tree):
+            return False
+        strategy = await self._fresh_strategy(check)
+        return reading.error is not None or strategy is None or not strategy.spares_browser(check.request.url)
+
+
+def _is_unread_shell(check: Check, page: Page, reading: Reading) -> bool:
+    """A shell that gave none of the wanted values; one whose embedded state gave them needs no browser."""
+    if reading.error:
+        return lacks_wanted(check, reading) and is_shell(page.tree)
+    return all(reading.values.get(name) is None for name in wanted_fields(check, reading)) and is_shell(page.tree)

@@ -1,0 +1,103 @@
+"""Watches in YAML or JSON files."""
+
+import json
+from typing import Any, ClassVar
+
+import yaml
+
+from pagewarden.errors import InvalidInputError
+from pagewarden.parsing import MAX_NESTING
+
+MAX_FILE_BYTES = 64 * 2**20
+# Aliases may share parts between watches, but not multiply a small file into a huge one.
+_MOST_VALUES_IN_A_WATCH = 20_000
+
+
+class _AsTyped(yaml.CSafeLoader):
+    """Keeps every scalar as it was typed, for the field's own type to read. YAML would turn the currency NO into
+    false, the SKU 0123 into 83 and the time 9:30 into 570."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
+            if key.value in seen and not getattr(node, "merged", False):
+                raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is there twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        node.merged = True  # type: ignore[attr-defined]  # a merged key may rightly be overridden
+
+
+def documents_in(raw: bytes) -> list[Any]:
+    """The documents of a JSON, JSON Lines or YAML file."""
+    if len(raw) > MAX_FILE_BYTES:
+        raise InvalidInputError(f"a file may be {MAX_FILE_BYTES // 2**20} MiB at most")
+    for pieces in ([raw], [line for line in raw.splitlines() if line.strip()]):
+        try:
+            return [json.loads(piece, object_pairs_hook=_without_repeats) for piece in pieces]
+        except (ValueError, RecursionError):
+            continue
+    try:
+        _refuse_deep_nesting(raw)
+        return [document for document in yaml.load_all(raw, _AsTyped) if document is not None]
+    except yaml.MarkedYAMLError as error:
+        place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InvalidInputError(f"not YAML or JSON: {place}{error.problem}") from None
+    except yaml.YAMLError as error:
+        raise InvalidInputError(f"not text in UTF-8 or UTF-16: {str(error).splitlines()[0]}") from None
+
+
+def watches_in(raw: bytes) -> list[dict[str, Any]]:
+    """Each document is one watch, a list of them, or a list under the key `watches`."""
+    found: list[Any] = []
+    for document in documents_in(raw):
+        inner = (
+            document["watches"]
+            if isinstance(document, dict) and "watches" in document and "url" not in document
+            else document
+        )
+        found += inner if isinstance(inner, list) else [inner]
+    for number, watch in enumerate(found, start=1):
+        if watch is not None and not isinstance(watch, dict):
+            raise InvalidInputError("a watch is a mapping, with at least an id and a url", f"watch {number}")
+        _refuse_huge(watch, number)
+    return [watch for watch in found if watch]
+
+
+def as_yaml(data: Any) -> str:
+    return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise InvalidInputError(f"the key {key!r} is there twice")
+        mapping[key] = value
+    return mapping
+
+
+def _refuse_deep_nesting(raw: bytes) -> None:
+    """The C parser would overflow its stack."""
+    depth = 0
+    for event in yaml.parse(raw, yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_NESTING + 2:
+            raise InvalidInputError(f"a watch may be nested {MAX_NESTING} levels deep at most")
+
+
+def _refuse_huge(watch: Any, number: int) -> None:
+    waiting = [watch]
+    for _ in range(_MOST_VALUES_IN_A_WATCH):
+        if not waiting:
+            return
+        value = waiting.pop()
+        waiting += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    raise InvalidInputError(f"a watch may hold {_MOST_VALUES_IN_A_WATCH} values at most", f"watch {number}")

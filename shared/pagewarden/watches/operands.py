@@ -1,0 +1,87 @@
+"""The value in a condition, from how a person typed it to the form that is compared."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+from pydantic import JsonValue
+
+from pagewarden.request import FieldType
+from pagewarden.values.boolean import parse_bool
+from pagewarden.values.dates import parse_datetime, typed_date
+from pagewarden.values.money import typed_amount
+from pagewarden.values.number import json_number
+
+
+def operand(given: JsonValue, kind: FieldType) -> JsonValue:
+    """Raises ValueError with the cause."""
+    if given is None:
+        raise ValueError("this op needs a value")
+    if isinstance(given, list | dict):
+        raise ValueError("give one value; to allow several, put a condition for each under `any`")
+    return _READERS.get(kind, _text)(given)
+
+
+def step(given: JsonValue) -> JsonValue:
+    """The size of a change: an amount, or a share such as "10%"."""
+    share = isinstance(given, str) and given.strip().endswith("%")
+    size = operand(str(given).strip().removesuffix("%") if share else given, "number")
+    if not isinstance(size, int | float) or size <= 0:
+        raise ValueError('give an amount above zero, or a share such as "10%"')
+    return f"{size}%" if share else size
+
+
+def _number(given: object) -> JsonValue:
+    if isinstance(given, int | float) and not isinstance(given, bool):
+        return given
+    text = str(given).strip()
+    if "%" in text:
+        raise ValueError("a share fits only changed_by, dropped_by and rose_by")
+    negative = re.match(r"[-−]\s*\d", text) is not None
+    meanings: list[Decimal] = typed_amount(text[1:] if negative else text)
+    if not meanings:
+        raise ValueError(f"{text[:50]!r} is not a number")
+    if len(meanings) > 1:
+        raise ValueError(
+            f"{text!r} can mean {meanings[0]:f} or {meanings[1]:f}; leave out the grouping, or add a decimal"
+        )
+    return json_number(-meanings[0] if negative else meanings[0])
+
+
+def _flag(given: object) -> JsonValue:
+    flag = parse_bool(given)
+    if flag is None:
+        raise ValueError("give true or false")
+    return flag
+
+
+def _date(given: object) -> JsonValue:
+    meanings = typed_date(str(given))
+    if not meanings:
+        raise ValueError(f"{str(given)[:50]!r} is not a date; write it as 2027-03-01")
+    if len(meanings) > 1:
+        raise ValueError(f"{given!r} can mean {' or '.join(meanings)}; write the one you mean that way")
+    return meanings[0]
+
+
+def _moment(given: object) -> JsonValue:
+    if moment := parse_datetime(str(given)):
+        return moment
+    if ":" in str(given):
+        raise ValueError(f"{str(given)[:50]!r} is not a clear date and time; write it as 2027-03-01T09:30")
+    return _date(given)
+
+
+def _text(given: object) -> JsonValue:
+    if isinstance(given, bool) or not str(given).strip():
+        raise ValueError("give some text")
+    return str(given)
+
+
+_READERS: dict[FieldType, Callable[[object], JsonValue]] = {
+    "money": _number,
+    "number": _number,
+    "bool": _flag,
+    "date": _date,
+    "datetime": _moment,
+}

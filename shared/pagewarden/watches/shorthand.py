@@ -1,0 +1,67 @@
+"""What a person would rather not spell out: a condition in words, and a watch's id."""
+
+import re
+from typing import Any, get_args
+from urllib.parse import unquote, urlsplit
+
+from pagewarden.errors import InvalidInputError
+from pagewarden.messages import digest
+from pagewarden.values.text import words
+from pagewarden.watches.conditions import ChangeOp, StateOp
+
+_SIGNS = {
+    "<": "below",
+    ">": "above",
+    "==": "equals",
+    "=": "equals",
+    "!=": "not_equals",
+    "is not": "not_equals",
+    "is": "equals",
+}
+_OPS = {op: op for op in (*get_args(StateOp), *get_args(ChangeOp))}
+_SPELLINGS = (
+    _OPS
+    | {op.replace("_", " "): op for op in _OPS}
+    | {f"is {op}": op for op in ("below", "above", "before", "after")}
+    | _SIGNS
+)
+_OP = "|".join(
+    rf"\s{re.escape(spelling)}(?=\s|$)" if spelling[0].isalpha() else re.escape(spelling) + "(?!=)"
+    for spelling in sorted(_SPELLINGS, key=len, reverse=True)
+)
+_TEST = re.compile(rf"(?P<field>[^<>=!]+?)(?P<op>{_OP})(?P<value>.*)", re.I)
+_QUOTED_OR_JOINT = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')| (and|or) """, re.I)
+_SLUG_LENGTH = 40
+
+
+def condition_from(sentence: str) -> dict[str, Any]:
+    """From `price below 50 and in_stock equals true`."""
+    sentence = " ".join(sentence.split())
+    joints = [match for match in _QUOTED_OR_JOINT.finditer(sentence) if match[1]]
+    if len({joint[1].lower() for joint in joints}) > 1:
+        raise InvalidInputError("mixing 'and' with 'or' is ambiguous; nest `all` and `any` in a file instead", "when")
+    edges = [0, *(edge for joint in joints for edge in joint.span()), len(sentence)]
+    tests = [_test(sentence[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return {"all" if joints[0][1].lower() == "and" else "any": tests} if joints else tests[0]
+
+
+def _test(phrase: str) -> dict[str, Any]:
+    match = _TEST.fullmatch(phrase)
+    if match is None:
+        cause = (
+            f"write {phrase!r} as FIELD OP [VALUE], with OP one of {', '.join(_OPS)}; quote a value that holds 'and'"
+        )
+        raise InvalidInputError(cause, "when")
+    test = {"field": match["field"].strip(), "op": _SPELLINGS[match["op"].strip().lower()]}
+    value = re.sub(r"""^(["'])(.*)\1$""", r"\2", match["value"].strip())
+    return test | {"value": value} if value else test
+
+
+def id_for(url: str) -> str:
+    """Readable, the same for the same URL, and different for another."""
+    parts = urlsplit(url.strip())
+    last = unquote(parts.path.strip("/").rpartition("/")[2]).removesuffix(".html")
+    for source in (last, (parts.hostname or "").removeprefix("www."), "page"):
+        if slug := "-".join(word for word in words(source) if word.isascii() and word.isalnum()):
+            break
+    return f"{slug[:_SLUG_LENGTH].rstrip('-')}-{digest(url.strip())[:6]}"

@@ -1,0 +1,123 @@
+"""Checks that a watch can work: its schedule, and that each condition fits the field it tests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from pagewarden.errors import InvalidInputError
+from pagewarden.kinds import field_types
+from pagewarden.parsing import checked_request, unknown_field, validated
+from pagewarden.request import FieldType
+from pagewarden.values.currency import codes_for, declared_currency
+from pagewarden.values.money import find_amounts
+from pagewarden.watches.conditions import AllOf, AnyOf, Condition, Not, Test, split_field
+from pagewarden.watches.operands import operand, step
+from pagewarden.watches.schedule import check_schedule
+from pagewarden.watches.watch import Watch
+
+_ANY_VALUE = ("equals", "not_equals", "changed")
+_AMOUNTS = (*_ANY_VALUE, "below", "above", "changed_by", "dropped_by", "rose_by", "new_low")
+OPS_FOR: dict[FieldType, tuple[str, ...]] = {
+    "money": _AMOUNTS,
+    "number": _AMOUNTS,
+    "bool": _ANY_VALUE,
+    "text": (*_ANY_VALUE, "contains"),
+    "url": (*_ANY_VALUE, "contains"),
+    "date": (*_ANY_VALUE, "before", "after"),
+    "datetime": (*_ANY_VALUE, "before", "after"),
+    "list": ("changed", "new_items", "removed_items", "contains", "below", "above"),
+}
+_SIZED_CHANGES = ("changed_by", "dropped_by", "rose_by")
+_INDEX_RECORD: dict[str, FieldType] = {"url": "url", "title": "text", "price": "money"}
+
+
+@dataclass(frozen=True)
+class _Fields:
+    types: Mapping[str, FieldType]
+    records: Mapping[str, Mapping[str, FieldType]]
+    of_record: bool = False
+
+
+def checked_watch(data: dict[str, Any], now: float, shortest: timedelta) -> Watch:
+    """The watch with each condition's value in its plain form. Raises InvalidInputError."""
+    watch = checked_request(validated(Watch, data))
+    check_schedule(watch, now, shortest)
+    records = {name: {k: v.type for k, v in spec.fields.items()} for name, spec in watch.fields.items() if spec.fields}
+    fields = _Fields(field_types(watch), {"items": _INDEX_RECORD} | records if watch.kind != "custom" else records)
+    alerts = [
+        alert.model_copy(update={"when": _checked(alert.when, fields, f"alerts.{number}.when")})
+        for number, alert in enumerate(watch.alerts)
+    ]
+    return watch.model_copy(update={"alerts": alerts, "notify": list(dict.fromkeys(watch.notify))})
+
+
+def _checked(condition: Condition, fields: _Fields, path: str) -> Condition:
+    match condition:
+        case AllOf(all=parts):
+            return AllOf(all=[_checked(part, fields, f"{path}.all.{n}") for n, part in enumerate(parts)])
+        case AnyOf(any=parts):
+            return AnyOf(any=[_checked(part, fields, f"{path}.any.{n}") for n, part in enumerate(parts)])
+        case Not():
+            return condition.model_copy(update={"negated": _checked(condition.negated, fields, f"{path}.not")})
+        case Test():
+            return _checked_test(condition, fields, path)
+
+
+def _checked_test(test: Test, fields: _Fields, path: str) -> Test:
+    kind, in_record = _type_of(test.field, fields, f"{path}.field")
+    if test.op not in OPS_FOR[kind]:
+        hint = f"; to test its records, name one of their fields as {test.field}.NAME" if kind == "list" else ""
+        raise InvalidInputError(f"a {kind} field takes {', '.join(OPS_FOR[kind])}{hint}", f"{path}.op")
+    if test.is_change and in_record:
+        raise InvalidInputError("a record has no past to compare with; use new_items with `where`", f"{path}.op")
+    where = test.where
+    if where is not None:
+        if test.op not in ("new_items", "removed_items") or not fields.records.get(test.field):
+            raise InvalidInputError("it fits only new_items and removed_items on a list of records", f"{path}.where")
+        where = _checked(where, _Fields(fields.records[test.field], {}, of_record=True), f"{path}.where")
+    try:
+        value = _value(test, kind)
+    except ValueError as error:
+        raise InvalidInputError(str(error), f"{path}.value") from None
+    currency = _currency(test, kind == "money" and not in_record, f"{path}.currency")
+    return test.model_copy(update={"value": value, "currency": currency, "where": where})
+
+
+def _type_of(name: str, fields: _Fields, path: str) -> tuple[FieldType, bool]:
+    outer, inner = split_field(name, fields.types)
+    if outer not in fields.types:
+        raise InvalidInputError(unknown_field(name, list(fields.types)), path)
+    if inner is None:
+        return fields.types[outer], fields.of_record
+    record = fields.records.get(outer)
+    if not record:
+        raise InvalidInputError(f"{outer!r} is not a list of records", path)
+    if inner not in record:
+        raise InvalidInputError(unknown_field(inner, list(record)), path)
+    return record[inner], True
+
+
+def _value(test: Test, kind: FieldType) -> Any:
+    if test.op in _SIZED_CHANGES:
+        return step(test.value)
+    if test.is_change:
+        if test.value is not None:
+            raise ValueError(f"{test.op} takes no value")
+        return None
+    if kind == "list":
+        return operand(test.value, "text" if test.op == "contains" else "number")
+    return operand(test.value, kind)
+
+
+def _currency(test: Test, has_one: bool, path: str) -> str | None:
+    """The one given, or the one that a value such as "€50" names."""
+    if test.currency is None:
+        marks = [amount.mark for amount in find_amounts(test.value)] if has_one and isinstance(test.value, str) else []
+        codes = codes_for(marks[0]) if marks else ()
+        return codes[0] if len(codes) == 1 else None
+    if not has_one:
+        raise InvalidInputError("only a money field of the page itself has a currency", path)
+    if code := declared_currency(test.currency):
+        return code
+    raise InvalidInputError(f"{test.currency[:20]!r} is not an ISO 4217 code, such as EUR", path)
