@@ -1,5 +1,6 @@
 """The lines that a visitor reads as being about the page's own item, each with its distance from the heading."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,11 @@ from pagewarden.page.model import Page, per_page
 from pagewarden.page.nodes import lineage, name_words
 from pagewarden.page.own_content import headed_strips, region_of
 from pagewarden.page.prose import prose
+from pagewarden.page.data import Origin
 from pagewarden.vocabulary import fold
+from pagewarden.witnesses.claim import Claim, Value
+from pagewarden.witnesses.declared import LONGEST_SNIPPET
+from pagewarden.witnesses.regions import why_elsewhere
 
 _LONGEST_CAPTION = 50
 # At this distance, in characters read, a line counts half as much as one beside the heading.
@@ -21,7 +26,9 @@ _HALF_AS_NEAR = 500
 _MOST_LINES = 3000
 _MOST_MARKS = 12
 _DESCRIBING = ("title", "aria-label", "alt", "data-label", "class", "data-testid", "itemprop", "href", "xlink:href")
-_NEVER_THE_ITEM = frozenset(("nav", "footer", "select", "dialog"))
+_WORDS_REACH = 40
+_DIGIT = re.compile(r"\d")
+_BREAK = re.compile(r"\d|[|•·;,] | [-–—] ")
 
 
 @dataclass
@@ -115,7 +122,22 @@ def _is_about_the_item(page: Page, run: int) -> bool:
     node = text.owners[run]
     if look_of(page, node).hidden or any(text.starts[run] in strip for strip in headed_strips(page)):
         return False
-    region = region_of(page, node)
-    if region == "furniture":
-        return not any(each.tag in _NEVER_THE_ITEM for each in lineage(node))
-    return region == "content" and node.tag != "option"
+    return node.tag != "option" and region_of(page, node) in ("content", "furniture") and not why_elsewhere(page, node)
+
+
+def claim_at(line: Line, value: Value, strength: float, node: LexborNode | None = None) -> Claim:
+    snippet = f"{line.caption}: {line.text}" if line.caption else line.text
+    return Claim("layout", value, Origin("dom", node=node or line.node), snippet[:LONGEST_SNIPPET], strength)
+
+
+def words_around(folded: str, start: int, end: int) -> tuple[str, str]:
+    """The words on each side of a value that speak of it: they stop at a separator or at another number."""
+    preceding, following = folded[max(0, start - _WORDS_REACH) : start], folded[end : end + _WORDS_REACH]
+    before, after = _BREAK.split(preceding)[-1], _BREAK.split(following)[0]
+    # Words between two numbers go with the first in "3 beds 2 baths", and with the second in "Beds 3 Baths 2".
+    labels_follow = folded[:1].isdigit() and ":" not in before + after
+    if labels_follow and _DIGIT.match(preceding[: -len(before) or None][-1:]):
+        before = ""
+    if not labels_follow and _DIGIT.match(following[len(after) :]):
+        after = ""
+    return before.strip(), after.strip()
