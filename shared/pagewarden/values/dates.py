@@ -28,7 +28,8 @@ _FORMS = [
 ]
 _TIME = re.compile(
     r"(?<![\d:+.-])(?P<half_first>午前|午後|上午|下午|오전|오후)? ?(?P<hour>\d\d?)"
-    r"(?:(?:[:h時时]|시 ?|\.(?=\d\d ?(?:uhr|[ap]\.?m)))(?P<minute>\d\d)[分분]?(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?= ?(?:[ap]\.?m\b|uhr)))"
+    r"(?:(?:[:h時时]|시 ?|\.(?=\d\d ?(?:uhr|[ap]\.?m)))(?P<minute>\d\d)[分분]?(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"|(?= ?(?:[ap]\.?m\b|uhr)))"
     r"(?!\d)(?: ?(?P<half>[ap])\.? ?m\b\.?| ?uhr| ?hrs?\b| ?h\b)?",
     re.I,
 )
@@ -152,12 +153,13 @@ def parse_datetime(text: str, locale: SiteLocale = UNKNOWN) -> str | None:
     if len(found) != 1 or len(found[0].meanings) != 1:
         return None
     plain = plain_digits(text)
-    rest = f"{plain[: found[0].start]} | {plain[found[0].end :].removeprefix('T')}"
+    after = plain[found[0].end :]
+    rest = f"{plain[: found[0].start]} | {after.removeprefix('T')}"
     clock = _TIME.search(rest)
     if not clock:
         return None
     try:
-        zone, end = _zone(rest, clock.end())
+        zone, end = _zone(rest, clock.end(), is_iso=after.startswith("T") or bool(clock["second"]))
         moment = datetime.combine(found[0].meanings[0], _time_of_day(clock), zone)
     except ValueError:
         return None
@@ -172,11 +174,11 @@ def _time_of_day(clock: re.Match[str]) -> time:
     return time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
 
 
-def _zone(text: str, position: int) -> tuple[timezone | None, int]:
+def _zone(text: str, position: int, *, is_iso: bool) -> tuple[timezone | None, int]:
     """Raises ValueError for a zone with several meanings, such as CST: to drop it would give another moment."""
     offset = _OFFSET.match(text, position)
-    # In 10:00-12:00 the second half is a time. Machine-written times, which carry offsets, have seconds.
-    if offset and not (offset[0].lstrip()[0] == "-" and ":" in offset[0] and text[:position].count(":") < 2):
+    # In 10:00-12:00 the second half is a time.
+    if offset and (is_iso or offset[0].lstrip()[0] != "-" or ":" not in offset[0]):
         sign, hours, minutes = offset.groups()[:3] if offset[1] else offset.groups()[3:]
         shift = timedelta(hours=int(hours), minutes=int(minutes or 0))
         return timezone(shift if sign == "+" else -shift), offset.end()

@@ -20,7 +20,7 @@ _RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 # Cents in an element of their own come out of the markup with a space beside the separator, or in place of it.
 _SPACED_CENTS = re.compile(r"(?: [.,] ?|[.,] )(\d\d)(?![\d%]|[.,]\d)")
 _TRAILING_CENTS = re.compile(r" ?(\d\d)(?=\s*\*?\s*$)")
-_JOINED_CENTS = re.compile(r"(\d\d)(?![\d%]|[.,]\d)")
+_JOINED_CENTS = re.compile(r"(\d\d)(?![\d%€]|[.,]\d)")
 _CENTS_BEFORE_MARK = re.compile(r" (\d\d)(?![\d.,])")
 _PERCENT = re.compile(r" ?[%‰]")
 _LETTER = r"[A-Za-zÀ-ɏͰ-ӿ]"

@@ -10,7 +10,7 @@ from pagewarden.values.locale import UNKNOWN, SiteLocale
 _DIGIT_ZEROS = "٠۰०০๐０"
 _PLAIN = str.maketrans(
     {chr(ord(zero) + digit): str(digit) for zero in _DIGIT_ZEROS for digit in range(10)}
-    | dict.fromkeys("\u00a0\u2007\u2009\u200a\u202f\u3000\u200b\u200e\u200f\u061c", " ")
+    | dict.fromkeys("\u00a0\u2007\u2009\u200a\u202f\u3000\u200b\u200d\u200e\u200f\u2060\u061c", " ")
     | {"٫": ".", "٬": "'", "’": "'", "´": "'", "，": ",", "．": ".", "＄": "$"}
 )
 _NOT_PLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")

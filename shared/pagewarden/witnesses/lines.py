@@ -9,12 +9,12 @@ from itertools import accumulate, groupby, islice
 from selectolax.lexbor import LexborNode
 
 from pagewarden.page.appearance import look_of
+from pagewarden.page.data import Origin
 from pagewarden.page.heading import main_headings
 from pagewarden.page.model import Page, per_page
 from pagewarden.page.nodes import lineage, name_words
 from pagewarden.page.own_content import headed_strips, region_of
 from pagewarden.page.prose import prose
-from pagewarden.page.data import Origin
 from pagewarden.vocabulary import fold
 from pagewarden.witnesses.claim import Claim, Value
 from pagewarden.witnesses.declared import LONGEST_SNIPPET

@@ -1,0 +1,144 @@
+"""The article kind: a news story or a post."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from pagewarden.kinds.definition import Field, Kind
+from pagewarden.kinds.parsers import parse_text
+from pagewarden.kinds.shared_rules import CORROBORATING, declared_then_shown, shown_wins
+from pagewarden.page import Page
+from pagewarden.page.data import Origin
+from pagewarden.page.declarations import things
+from pagewarden.page.likeness import tokens
+from pagewarden.page.prose import prose
+from pagewarden.vocabulary import fold, load, matcher
+from pagewarden.witnesses.claim import Claim, Value
+from pagewarden.witnesses.declared import declared, main_things, meta
+from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.layout import heading
+from pagewarden.witnesses.lines import claim_at, own_lines
+from pagewarden.witnesses.named import named
+from pagewarden.witnesses.state import state
+
+_TYPES = frozenset(
+    ["article", "newsarticle", "blogposting", "liveblogposting", "reportagenewsarticle", "opinionnewsarticle", "analysisnewsarticle", "backgroundnewsarticle", "reviewnewsarticle", "scholarlyarticle", "techarticle", "socialmediaposting", "report"]
+)
+_LONGEST_NAMES = 150
+_LONGEST_DATELINE = 120
+_BYLINE_END = re.compile(r" [|·•–—-] | on \w+ \d|,? \d")
+_WORDS_IN_A_NAME = range(2, 5)
+_BYLINE_STRENGTH = 0.7
+_NEAR = 0.45
+_PARAGRAPH = 150
+_FEWEST_PARAGRAPHS = 3
+
+
+def _parse_author(raw: object, page: Page) -> str | None:
+    """Without the "By" before it. An address or a handle is no name."""
+    text = parse_text(raw, page) or ""
+    words = text.split()
+    for count in (2, 1):
+        if fold(" ".join(words[:count])).rstrip(":") in map(fold, load("articles")["by"]):
+            text = " ".join(words[count:])
+            break
+    is_name = any(map(str.isalpha, text)) and not re.search(r"://|^[@/#]|\{\{", text) and len(text) <= _LONGEST_NAMES
+    return text.strip(" ,") if is_name and fold(text) not in load("articles")["nobody"] else None
+
+
+def _same_people(names: Value) -> Hashable:
+    return tokens(str(names)) - set(load("articles")["and"])
+
+
+def _declared_authors(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    for thing in main_things(inquiry):
+        data = [author.first("name") or author for author in thing.all("author") or thing.all("creator")]
+        names = dict.fromkeys(str(name) for datum in data if (name := field.parse(datum.value, inquiry.page)))
+        if names:
+            strength = 1 if thing.origin.source == "json-ld" else 0.85
+            yield Claim("declared", ", ".join(names), data[0].origin, f"author: {', '.join(names)}", strength)
+
+
+def _byline(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    """ "By Ada Lovelace": the word, and then only names."""
+    for line in own_lines(inquiry.page):
+        if line.nearness < _NEAR or not matcher("articles", "by").match(line.folded):
+            continue
+        names = str(field.parse(_BYLINE_END.split(line.text)[0], inquiry.page) or "")
+        people = re.split(rf" ?, | (?:&|{'|'.join(load('articles')['and'])}) ", names)
+        if all(len(each.split()) in _WORDS_IN_A_NAME and _is_capitalised(each) for each in people):
+            yield claim_at(line, ", ".join(people), _BYLINE_STRENGTH)
+            return
+
+
+def _is_capitalised(name: str) -> bool:
+    return name[0].isupper() and name.split()[-1][0].isupper()
+
+
+def _dateline(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    """The nearest date that is not called an update."""
+    page = inquiry.page
+    for line in own_lines(page):
+        if line.nearness < _NEAR or len(line.text) > _LONGEST_DATELINE:
+            continue
+        if matcher("articles", "updated").search(f"{line.caption} {line.folded}"):
+            continue
+        stamp = line.node.css_first("time[datetime]")
+        if stamp is not None and (day := field.parse(stamp.attrs.sget("datetime"), page)):
+            yield Claim("layout", day, Origin("dom", (), stamp, "datetime"), line.text, _BYLINE_STRENGTH)
+            return
+        if day := field.parse(line.text, page):
+            yield claim_at(line, day, _BYLINE_STRENGTH)
+            return
+
+
+def _recognise(inquiry: Inquiry) -> float:
+    """Publishing tools declare any page an article, so the plain type counts for less than a product or a job."""
+    page = inquiry.page
+    if any(thing.types & _TYPES - {"article"} for thing in main_things(inquiry)):
+        return 0.88
+    paragraphs = sum(len(line) >= _PARAGRAPH for line in prose(page).text.split("\n"))
+    says_so = page.meta("og:type").lower() == "article" or any(thing.types & _TYPES for thing in things(page))
+    signs = says_so + sum(bool(inquiry.verdict(name).winner) for name in ("author", "date_published"))
+    return (0, 0.3 * says_so, 0.58, 0.68)[signs] if paragraphs >= _FEWEST_PARAGRAPHS or main_things(inquiry) else 0
+
+
+ARTICLE = Kind(
+    name="article",
+    schema_types=_TYPES,
+    state_keys=frozenset(["author", "authors", "byline", "publishedat", "datepublished", "publishdate"]),
+    recognise=_recognise,
+    fields=(
+        Field(
+            name="title",
+            weight=3,
+            required=True,
+            declared=(declared("headline", "name"), meta("og:title", strength=0.5)),
+            state=(state("headline", "title", strength=CORROBORATING),),
+            layout=(heading,),
+            rule=shown_wins,
+        ),
+        Field(
+            name="author",
+            parser=_parse_author,
+            key=_same_people,
+            declared=(
+                _declared_authors,
+                meta("article:author", "author", "parsely-author", "dc.creator", strength=0.6),
+            ),
+            state=(state("author.name", "authorName", "author", "byline", strength=CORROBORATING),),
+            layout=(_byline, named("articles", "author")),
+            rule=declared_then_shown,
+        ),
+        Field(
+            name="date_published",
+            type="date",
+            declared=(
+                declared("datePublished"),
+                meta("article:published_time", "citation_publication_date", "dc.date.issued", "pubdate", "date"),
+            ),
+            state=(state("datePublished", "publishedAt", "publishDate", "firstPublished"),),
+            layout=(_dateline,),
+            rule=declared_then_shown,
+        ),
+    ),
+)

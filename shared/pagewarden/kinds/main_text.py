@@ -1,0 +1,108 @@
+"""The `page` kind: the main text, a block to a line, so that a change makes a short and readable difference."""
+
+from collections.abc import Iterator
+
+import orjson
+from selectolax.lexbor import LexborNode
+
+from pagewarden.ignoring import without_ignored
+from pagewarden.kinds.definition import Field, Kind
+from pagewarden.lists.emptiness import is_loading
+from pagewarden.page import Page
+from pagewarden.page.appearance import look_of
+from pagewarden.page.data import Origin
+from pagewarden.page.heading import around_heading
+from pagewarden.page.nodes import BLOCK_TAGS, UNSEEN_TAGS, lineage
+from pagewarden.page.own_content import own_region, share_of_text
+from pagewarden.page.prose import prose
+from pagewarden.values.text import clean_text
+from pagewarden.witnesses.claim import Claim
+from pagewarden.witnesses.inquiry import Inquiry
+
+_CELL_BREAK = "\x1f"
+_SECTIONS = frozenset(("main", "article", "section"))
+_SNIPPET_LENGTH = 200
+# Less than this beside a spinner is a page that has yet to load.
+_SHORTEST_LOADED_TEXT = 120
+_MOST_OF_THE_PAGE = 0.8
+# Any page with text is at least this much a `page`.
+_FALLBACK = 0.25
+
+
+def main_text(page: Page) -> tuple[str, Origin]:
+    if page.json is not None:
+        dumped = orjson.dumps(page.json, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS)
+        return dumped.decode(), Origin("state", ("body",))
+    if (page.snapshot.content_type or "").lower().startswith(("text/plain", "text/csv", "text/markdown")):
+        return "\n".join(filter(None, map(clean_text, page.source.splitlines()))), Origin("dom", node=page.body)
+    for root in (*_marked_main(page), page.body):
+        if text := _lines("".join(_pieces(page, root))):
+            return text, Origin("dom", node=root)
+    return "", Origin("dom", node=page.body)
+
+
+def _marked_main(page: Page) -> list[LexborNode]:
+    """The one part that the page marks as main. Without it all is kept but furniture: a lost line is a missed change."""
+    shown = [node for node in page.body.css(":is(main, [role=main])") if not look_of(page, node).hidden]
+    marked = {node.mem_id for node in shown}
+    outermost = [node for node in shown if sum(each.mem_id in marked for each in lineage(node)) == 1]
+    return outermost if len(outermost) == 1 else []
+
+
+def _pieces(page: Page, root: LexborNode) -> Iterator[str]:
+    prose(page)  # refuses a tree that is too deep
+    pending: list[tuple[LexborNode | str, bool, bool]] = [(root, False, False)]
+    while pending:
+        node, keeps_lines, in_row = pending.pop()
+        if isinstance(node, str):
+            yield node
+        elif node.is_text_node:
+            written = (node.text_content or "").replace(_CELL_BREAK, " ")
+            yield written if keeps_lines else written.replace("\n", " ")
+        elif node.is_element_node and (node is root or not _is_left_out(page, node)):
+            is_row = node.tag == "tr" and node.css_first("tr :is(table, p, br, li)") is None
+            edge = _edge(node, in_row)
+            state = (keeps_lines or node.tag == "pre", in_row or is_row)
+            inside: list[LexborNode | str] = [edge, *node.iter(include_text=True), edge]
+            pending += ((each, *state) for each in reversed(inside))
+
+
+def _edge(node: LexborNode, in_row: bool) -> str:
+    if in_row and node.tag in BLOCK_TAGS:
+        return _CELL_BREAK if node.tag in ("td", "th") else " "
+    return "\n" if node.tag in BLOCK_TAGS else ""
+
+
+def _is_left_out(page: Page, node: LexborNode) -> bool:
+    if node.tag in UNSEEN_TAGS or node.mem_id not in prose(page).extents:
+        return node.tag != "br"
+    if look_of(page, node).hidden:
+        return True
+    if node.tag in ("header", "footer", "aside") and any(each.tag in _SECTIONS for each in lineage(node)):
+        return node.tag == "aside" and own_region(page, node) == "strips"
+    if node.tag == "header":
+        return node.mem_id not in around_heading(page)
+    region = own_region(page, node)
+    # A page about cookies calls its content so.
+    return region != "content" and (region == "furniture" or share_of_text(page, node) < _MOST_OF_THE_PAGE)
+
+
+def _lines(text: str) -> str:
+    rows = (" | ".join(filter(None, map(clean_text, line.split(_CELL_BREAK)))) for line in text.split("\n"))
+    return "\n".join(filter(None, rows))
+
+
+def _from_layout(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
+    text, origin = main_text(inquiry.page)
+    if text:
+        doubt = "the page is still loading" if len(text) < _SHORTEST_LOADED_TEXT and is_loading(inquiry.page) else None
+        kept = without_ignored(text, inquiry.request.ignore)
+        yield Claim("layout", kept, origin, kept[:_SNIPPET_LENGTH], dismissed=doubt)
+
+
+PAGE = Kind(
+    name="page",
+    fields=(Field(name="text", layout=(_from_layout,), key=str, required=True),),
+    recognise=lambda inquiry: 0 if inquiry.request.fields else _FALLBACK,
+    single_item=False,
+)

@@ -1,0 +1,155 @@
+"""The realestate kind: one advert for a home, a plot or premises."""
+
+from pagewarden.kinds.definition import Field, Kind, nobody_wins
+from pagewarden.kinds.parsers import parse_currency
+from pagewarden.kinds.shared_rules import CORROBORATING, shown_wins
+from pagewarden.values.area import area_unit
+from pagewarden.witnesses.declared import declared, main_things, meta
+from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.layout import heading, labelled, picture
+from pagewarden.witnesses.property import areas, naming, price, rooms
+from pagewarden.witnesses.property.listing import listed
+from pagewarden.witnesses.shop.currency import fits_the_price, mark_of_price
+from pagewarden.witnesses.state import item_records, state
+
+_HOME_TYPES = frozenset(
+    ["realestatelisting", "residence", "accommodation", "apartment", "apartmentcomplex", "house", "singlefamilyresidence"]
+)
+_HOME_KEYS = frozenset(["bedrooms", "beds", "bedroomcount", "rooms", "livingarea", "livingspace", "floorsize", "surface", "propertytype"])
+_FACTS = ("transaction_type", "property_kind", "bedrooms", "usable_area", "land_area", "disposition")
+_FEWEST_FACTS = 3
+_REFERENCE_STRENGTH = 0.7
+_FIRST_OF_SIGNS = 0.95
+
+
+def _recognise(inquiry: Inquiry) -> float:
+    """Portals declare their adverts as products, so enough facts of a property outrank such a declaration."""
+    if inquiry.page.json is not None:
+        return 0.7 * any(_HOME_KEYS & {key.lower() for key in record.value} for record in item_records(inquiry))
+    if any(thing.types & _HOME_TYPES for thing in main_things(inquiry)):
+        return _FIRST_OF_SIGNS
+    if not any(inquiry.verdict(name).winner for name in _FACTS[:2]):
+        return 0
+    known = [name for name in _FACTS if inquiry.verdict(name).winner]
+    is_measured = len(set(known) - set(_FACTS[:2])) > 0
+    is_offered = inquiry.verdict("price").winner or price.has_no_single_price(inquiry)
+    if len(known) >= _FEWEST_FACTS:
+        return 0.92 if is_offered else 0.6
+    return 0.55 if is_offered and len(known) > 1 and (is_measured or not main_things(inquiry)) else 0
+
+
+REALESTATE = Kind(
+    name="realestate",
+    schema_types=_HOME_TYPES | {"product"},
+    state_keys=_HOME_KEYS | {"price", "prices", "rent"},
+    recognise=_recognise,
+    fields=(
+        Field(
+            name="title",
+            weight=3,
+            required=True,
+            declared=(declared("name"), meta("og:title", strength=0.5)),
+            state=(state("title", "headline", strength=CORROBORATING),),
+            layout=(heading,),
+            rule=shown_wins,
+        ),
+        Field(
+            name="price",
+            type="money",
+            weight=3,
+            required=True,
+            excused=price.has_no_single_price,
+            declared=(
+                listed("offers.price", "offers.priceSpecification.price", "price"),
+                meta("product:price:amount", "og:price:amount"),
+            ),
+            state=(state("price", "price.value", "price.amount", "askingPrice", "listPrice", "rent"),),
+            layout=(price.visible_price,),
+            checks=(price.is_a_real_price,),
+            rule=price.asking_price,
+        ),
+        Field(
+            name="currency",
+            weight=2,
+            parser=parse_currency,
+            declared=(
+                listed("offers.priceCurrency", "offers.priceSpecification.priceCurrency", "priceCurrency"),
+                meta("product:price:currency", "og:price:currency"),
+            ),
+            state=(state("currency", "currencyCode", "price.currency", "price.currencyCode"),),
+            layout=(mark_of_price,),
+            checks=(fits_the_price,),
+        ),
+        Field(
+            name="transaction_type",
+            parser=naming.keyword("transactions"),
+            declared=(listed("offers.businessFunction"),),
+            state=(state("transactionType", "listingType", "offerType", "operation", "transaction.type"),),
+            layout=(naming.named_as("transactions"),),
+            rule=shown_wins,
+        ),
+        Field(
+            name="property_kind",
+            parser=naming.keyword("kinds"),
+            declared=(listed("accommodationCategory"),),
+            state=(state("propertyType", "homeType", "estateType", "property.type"),),
+            layout=(naming.named_as("kinds"), labelled("property", "labels", "kind")),
+            rule=shown_wins,
+        ),
+        Field(name="disposition", layout=(rooms.visible_disposition,), rule=nobody_wins),
+        Field(
+            name="bedrooms",
+            type="number",
+            parser=rooms.parse_count,
+            declared=(rooms.declared_bedrooms,),
+            state=(
+                state("bedrooms", "beds", "bedroomCount", "numberOfBedrooms", "numBedrooms", "property.bedroomCount"),
+            ),
+            layout=(rooms.visible_bedrooms,),
+            rule=areas.shown_and_backed,
+        ),
+        Field(
+            name="usable_area",
+            type="number",
+            parser=areas.parse_area,
+            declared=(areas.declared_area("floorSize", "floorArea", "livingArea"),),
+            state=(
+                areas.recorded_area("livingarea", "livingspace", "usablearea", "floorsize", "surface", "area", "size"),
+            ),
+            layout=(areas.visible_area,),
+            rule=areas.shown_and_backed,
+        ),
+        Field(
+            name="land_area",
+            type="number",
+            parser=areas.parse_area,
+            declared=(areas.declared_area("lotSize", "landArea", "landSize", "plotSize"),),
+            state=(areas.recorded_area("landarea", "landsize", "lotsize", "plotarea", "plotsize"),),
+            layout=(areas.visible_area,),
+            checks=(areas.shares_the_unit,),
+            rule=areas.shown_and_backed,
+        ),
+        Field(name="area_unit", parser=lambda raw, _: area_unit(raw), declared=(areas.unit_of_areas,)),
+        Field(
+            name="locality",
+            declared=(listed("address.addressLocality", "location.address.addressLocality"), meta("og:locality")),
+            state=(state("city", "locality", "town", "suburb", "address.city", "address.locality", "location.city"),),
+            layout=(labelled("property", "labels", "locality"), naming.town_in_heading),
+        ),
+        Field(
+            name="advert_id",
+            parser=naming.parse_reference,
+            declared=(declared("identifier.value", "identifier", "sku", "productID"),),
+            state=(state("listingId", "id", strength=CORROBORATING),),
+            layout=(naming.id_in_address, labelled("property", "labels", "advert_id", strength=_REFERENCE_STRENGTH)),
+            rule=shown_wins,
+        ),
+        Field(
+            name="image_url",
+            type="url",
+            declared=(listed("image.contentUrl", "image.url", "image"), meta("og:image", "twitter:image")),
+            state=(state("imageUrl", "image.url", "image", strength=CORROBORATING),),
+            layout=(picture,),
+        ),
+    ),
+)

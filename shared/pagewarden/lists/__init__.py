@@ -1,0 +1,1 @@
+"""The items of an index page: from its cards, its declaration or its state."""

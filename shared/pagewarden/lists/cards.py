@@ -1,0 +1,223 @@
+"""Finds the repeated cards that make up a page's own list."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from pagewarden.lists.entries import Subject
+from pagewarden.lists.links import Link, item_links
+from pagewarden.lists.signs import subjects_of_text
+from pagewarden.page import Page
+from pagewarden.page.heading import around_heading
+from pagewarden.page.model import per_page
+from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
+from pagewarden.page.own_content import is_named, is_own_content, share_of_text
+from pagewarden.page.prose import prose
+from pagewarden.vocabulary import matcher
+
+_LONGEST_CARD = 3000
+_MOST_LINKS_IN_CARD = 60
+_DIGITS = re.compile(r"\d+")
+_HEADINGS = f":is({', '.join(sorted(HEADING_TAGS))})"
+# How much each sign adds to a card's quality, which is 1 with all of them.
+_SAYS_SUBJECT, _LINK_SAYS_SUBJECT, _HAS_ID, _HAS_DETAILS, _HAS_PICTURE_OR_HEADING = 0.4, 0.15, 0.1, 0.2, 0.15
+_LEAST_QUALITY = {"product": 0.55, "realestate": 0.55, "job": 0.4}
+_LEAST_QUALITY_ALONE = 0.7
+_MOST = 0.6
+_LESSER_PART = 0.5
+
+
+@dataclass
+class Card:
+    page: Page
+    node: LexborNode
+    links: list[Link]
+
+    @cached_property
+    def text(self) -> str:
+        return prose(self.page).text_in(self.node)
+
+    @cached_property
+    def classes(self) -> frozenset[str]:
+        return frozenset(_DIGITS.sub("", self.node.attrs.sget("class")).split())
+
+    @cached_property
+    def form(self) -> float:
+        """How much this looks like a card of anything, rather than a bare link."""
+        first, end = prose(self.page).extents.get(self.node.mem_id, (0, 0))
+        is_marked = self.node.css_first(f":is(img, picture, {_HEADINGS})") is not None
+        return _HAS_DETAILS * (end - first > 1) + _HAS_PICTURE_OR_HEADING * is_marked
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A card, and the link in it that leads to its item."""
+
+    card: Card
+    link: Link
+    quality: float
+
+
+@dataclass(frozen=True)
+class CardList:
+    members: list[Listed]
+
+    @property
+    def quality(self) -> float:
+        return sum(member.quality for member in self.members) / len(self.members)
+
+    @property
+    def score(self) -> float:
+        """A few rich cards outweigh many bare links."""
+        return float(self.quality**4 * len({member.link.target.key for member in self.members}))
+
+
+def card_list(page: Page, subject: Subject) -> CardList | None:
+    """The page's own list, if it has one whose cards are about this subject."""
+    lists = [CardList(members) for group in _groups(page) if (members := _members(group, subject))]
+    credible = [each for each in lists if _is_credible(each, subject)]
+    if not credible:
+        return None
+    # Of a card's wrappers, which all score alike, the outermost has all of its text.
+    best = max(credible, key=lambda each: (round(each.score, 6), sum(len(m.card.text) for m in each.members)))
+    return _with_kin(page, best, lists)
+
+
+@per_page
+def _groups(page: Page) -> list[list[Card]]:
+    """Elements that hold links, grouped by their place in the tree: rows of a grid thus make one group."""
+    cards: dict[int, Card] = {}
+    for link in item_links(page):
+        for node in lineage(link.node):
+            card = cards.get(node.mem_id) or cards.setdefault(node.mem_id, Card(page, node, []))
+            if len(card.links) > _MOST_LINKS_IN_CARD:
+                break
+            card.links.append(link)
+    places: dict[int, int] = {}
+    paths: dict[tuple[int, str | None], int] = {}
+    beside: set[int] = set()
+    groups: dict[tuple[int, str], list[Card]] = {}
+    for card in cards.values():
+        for node in reversed(_unplaced(card.node, places)):
+            outer = node.parent.mem_id if node.parent else 0
+            places[node.mem_id] = paths.setdefault((places.get(outer, -1), node.tag), len(paths))
+            if outer in beside or _is_beside_the_list(page, node):
+                beside.add(node.mem_id)
+        if card.node.mem_id not in beside and _could_be_card(card):
+            parent_class = _DIGITS.sub("", card.node.parent.attrs.sget("class")) if card.node.parent else ""
+            groups.setdefault((places[card.node.mem_id], "".join(parent_class.split()[:1])), []).append(card)
+    return list(groups.values())
+
+
+def _unplaced(node: LexborNode, places: dict[int, int]) -> list[LexborNode]:
+    found = []
+    for each in lineage(node):
+        if each.mem_id in places:
+            break
+        found.append(each)
+    return found
+
+
+def _is_beside_the_list(page: Page, node: LexborNode) -> bool:
+    if node.mem_id in around_heading(page) or node.tag == "body":
+        return False
+    names = names_of(node)
+    if not is_named(names, "page_parts", "beside_lists"):
+        return False
+    return not matcher("lists", "names", "card").search(names) or share_of_text(page, node) < _LESSER_PART
+
+
+def _could_be_card(card: Card) -> bool:
+    start, end = prose(card.page).span(card.node)
+    if not 0 < end - start <= _LONGEST_CARD or len(card.links) > _MOST_LINKS_IN_CARD:
+        return False
+    holds_title = card.node.mem_id in around_heading(card.page) and card.node.css_first("h1") is not None
+    return not holds_title and is_own_content(card.page, card.node)
+
+
+def _members(group: list[Card], subject: Subject) -> list[Listed]:
+    cards_with = Counter(key for card in group for key in {link.target.key for link in card.links})
+    members = []
+    for card in group:
+        link = _main_link(card, cards_with, subject)
+        says = subject in subjects_of_text(card.text, card.page.locale)
+        link_says = bool(matcher("lists", "links", "of", subject).search(link.target.words))
+        signs = _SAYS_SUBJECT * says + _LINK_SAYS_SUBJECT * link_says + _HAS_ID * link.target.has_id
+        members.append(Listed(card, link, card.form + signs))
+    return _without_strays(members)
+
+
+def _main_link(card: Card, cards_with: Counter[str], subject: Subject) -> Link:
+    if len(card.links) == 1:
+        return card.links[0]
+    text = prose(card.page)
+    repeats = Counter(link.target.key for link in card.links)
+
+    def rank(link: Link) -> tuple[float, int]:
+        node, target = link.node, link.target
+        near = [each for each, _ in zip(lineage(node), range(3), strict=False)]
+        is_title = any(each.tag in HEADING_TAGS for each in near) or node.css_first(_HEADINGS) is not None
+        points = (
+            2 * is_title
+            + any(is_named(names_of(each), "page_parts", "titles") for each in near[:2])
+            + (repeats[target.key] > 1)
+            + (node.css_first("img") is not None) / 2
+            + target.has_id / 2
+            + 2 * bool(matcher("lists", "links", "of", subject).search(target.words))
+            - 3 * bool(matcher("lists", "links", "other_things").search(target.words))
+            - 2 * min(2, cards_with[target.key] - 1)
+        )
+        start, end = text.span(node)
+        return points, end - start
+
+    return max(card.links, key=rank)
+
+
+def _without_strays(members: list[Listed]) -> list[Listed]:
+    """Advertisements and teasers stand between the cards. They lead elsewhere, and look different or say less."""
+    count = len(members)
+    host, on_host = Counter(member.link.target.host for member in members).most_common(1)[0]
+    section, in_section = Counter(member.link.target.section for member in members).most_common(1)[0]
+    classes = Counter(name for member in members for name in member.card.classes)
+    usual = {name for name, cards in classes.items() if cards >= _MOST * count}
+    typical_quality = sorted(member.quality for member in members)[count // 2]
+
+    def belongs(member: Listed) -> bool:
+        target = member.link.target
+        leads_elsewhere = (on_host >= _MOST * count and target.host != host) or (
+            in_section >= _MOST * count and target.section != section
+        )
+        looks_different = bool(usual) and not usual & member.card.classes
+        says_less = member.quality <= typical_quality - _SAYS_SUBJECT + 0.01
+        return leads_elsewhere + looks_different + says_less < 2
+
+    return list(filter(belongs, members))
+
+
+def _is_credible(found: CardList, subject: Subject) -> bool:
+    if len({member.link.target.key for member in found.members}) > 1:
+        return found.quality >= _LEAST_QUALITY[subject]
+    # Nothing repeats in a list of one, so the page's authors must call it a card.
+    node = found.members[0].card.node
+    is_in_list = node.tag in ("li", "article", "tr") or is_named(names_of(node), "lists", "card")
+    return is_in_list and found.quality >= min(_LEAST_QUALITY_ALONE, _LEAST_QUALITY[subject] + _HAS_ID)
+
+
+def _with_kin(page: Page, best: CardList, lists: list[CardList]) -> CardList:
+    """Adds the cards of the same make that stand in other boxes: promoted ones, or those of another department."""
+
+    def make(member: Listed) -> tuple[object, ...]:
+        return member.card.node.tag, member.card.classes, member.link.target.host, member.link.target.section
+
+    makes = {make(member) for member in best.members if member.card.classes}
+    keys = {member.link.target.key for member in best.members}
+    kin = [
+        member
+        for other in lists
+        for member in other.members
+        if make(member) in makes and member.link.target.key not in keys and member.quality > best.quality - _HAS_DETAILS
+    ]
+    return CardList(sorted([*best.members, *kin], key=lambda member: prose(page).span(member.card.node)[0]))

@@ -1,0 +1,149 @@
+"""Lists in a page's declaration, in its script state, and in a JSON answer."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from pagewarden.lists.entries import Entry, ListClaim, Subject, list_claim
+from pagewarden.lists.links import target_of
+from pagewarden.page import Page
+from pagewarden.page.data import Datum, Origin
+from pagewarden.page.declarations import things
+from pagewarden.page.nodes import name_words
+from pagewarden.page.state import all_records, blobs, datum_at
+from pagewarden.values.money import declared_amount
+from pagewarden.values.text import declared_text
+from pagewarden.vocabulary import fold, load, matcher
+from pagewarden.witnesses.state import STATE_STRENGTH, plain_key
+
+_LIST_TYPES = frozenset(("itemlist", "offercatalog"))
+_NOT_ITEMS = frozenset(("sitenavigationelement", "collectionpage", "imageobject", "question", "review"))
+_DECLARED_STRENGTH = 0.8
+_MOST = 0.8
+_SAMPLE = 3
+
+
+def declared_list(page: Page) -> ListClaim | None:
+    """The longest ItemList that is neither navigation nor a strip of other items."""
+    claims = []
+    for thing in things(page):
+        is_strip = matcher("page_parts", "strip_headings").search(fold(thing.text("name")))
+        if thing.types & _LIST_TYPES and "breadcrumblist" not in thing.types and not is_strip:
+            entries = [entry for each in thing.all("itemListElement") if (entry := _declared_entry(page, each))]
+            claims += [list_claim("declared", entries, thing.origin, _DECLARED_STRENGTH)] if entries else []
+    return max(claims, key=lambda claim: len(claim.entries), default=None)
+
+
+def _declared_entry(page: Page, element: Datum) -> Entry | None:
+    item = element.first("item") or element
+    written = item.scalar or item.text("url", "offers.url") or element.text("url") or item.text("@id")
+    target = target_of(page, written)
+    if target is None or (item.types | element.types) & _NOT_ITEMS:
+        return None
+    prices = {declared_amount(each.value) for each in item.all("offers.price") or item.all("price")}
+    title = declared_text(item.text("name", "title") or element.text("name"))
+    return Entry(target.url, title, (prices.pop() or None) if len(prices) == 1 else None, item.origin)
+
+
+def state_list(page: Page, subject: Subject) -> ListClaim | None:
+    """The longest array whose records have a link, a title and a key typical of the subject."""
+    claims = []
+    for array in _arrays(page):
+        if _is_aside(array.origin) or not any(_is_typical(each, subject, page) for each in array.value[:_SAMPLE]):
+            continue
+        entries = [entry for index in range(len(array.value)) if (entry := _entry(page, array.child(index)))]
+        if len(entries) >= _MOST * len(array.value) and (page.json is not None or len(entries) > 1):
+            claims.append(list_claim("state", entries, array.origin, STATE_STRENGTH if page.json is None else 1))
+    return max(claims, key=lambda claim: len(claim.entries), default=None)
+
+
+def _arrays(page: Page) -> Iterator[Datum]:
+    yield from (blob for blob in blobs(page) if _holds_records(blob.value))
+    for record, trail in all_records(page):
+        yield from (datum_at(trail).child(key) for key, value in record.items() if _holds_records(value))
+
+
+def _holds_records(value: object) -> bool:
+    return type(value) is list and bool(value) and type(value[0]) is dict
+
+
+def _is_aside(origin: Origin) -> bool:
+    words = name_words(" ".join(step for step in origin.path[1:] if isinstance(step, str)))
+    return bool(
+        matcher("page_parts", "names", "strips").search(words) or matcher("lists", "keys", "asides").search(words)
+    )
+
+
+def _by_plain_key(record: object) -> dict[str, Any]:
+    """A record's values, with those of the record that it merely wraps."""
+    own = {plain_key(key): value for key, value in record.items()} if isinstance(record, dict) else {}
+    inner = next((own[key] for key in _keys("wrappers") if isinstance(own.get(key), dict)), {})
+    return {plain_key(key): value for key, value in inner.items()} | own
+
+
+def _keys(name: str) -> list[str]:
+    listed: list[str] = load("lists")["keys"][name]
+    return listed
+
+
+def _is_typical(record: object, subject: Subject, page: Page) -> bool:
+    """An answer that is nothing but a list needs no further sign."""
+    keys = _by_plain_key(record).keys()
+    return page.json is not None or not keys.isdisjoint(load("lists")["keys"]["of"][subject])
+
+
+def subject_of_records(page: Page, claim: ListClaim) -> Subject | None:
+    """The subject that has most of the first record's keys; a price alone makes a product."""
+    array = next(array for array in _arrays(page) if array.origin.path == claim.origin.path)
+    keys = _by_plain_key(array.value[0]).keys()
+    shared: dict[Subject, int] = {name: len(keys & typical) for name, typical in load("lists")["keys"]["of"].items()}
+    return max(shared, key=shared.__getitem__) if any(shared.values()) else None
+
+
+def _entry(page: Page, record: Datum) -> Entry | None:
+    values = _by_plain_key(record.value)
+    links = [
+        link for key in _keys("url") if isinstance(link := values.get(key), str) and link.startswith(("/", "http"))
+    ]
+    if "variants" in values and isinstance(values.get("handle"), str):
+        links.append(f"/products/{values['handle']}")  # Shopify's feeds leave the address to be built
+    target = next(filter(None, (target_of(page, link) for link in links)), None)
+    titles = (_text(values.get(key)) for key in _keys("title"))
+    title = next(filter(None, titles), None)
+    return Entry(target.url, title, _price(page, values), record.origin) if target and title else None
+
+
+def _text(value: object) -> str | None:
+    written = value.get("rendered") if isinstance(value, dict) else value  # as WordPress writes titles
+    return declared_text(written) if isinstance(written, str) else None
+
+
+def _price(page: Page, values: dict[str, Any]) -> Decimal | None:
+    written = next((values[key] for key in _keys("price") if values.get(key)), None)
+    if isinstance(written, dict):
+        inner = _by_plain_key(written)
+        written = next((inner[key] for key in _keys("amount") if inner.get(key)), None)
+    # Shopify's scripts count in cents, under the same key that others use for whole units.
+    is_in_cents = "handle" in values and isinstance(written, int)
+    return None if is_in_cents else declared_amount(written, page.locale) or None
+
+
+def empty_answer(page: Page) -> ListClaim | None:
+    """A JSON answer that is an empty list, or whose one list is empty and which reports no fault."""
+    if page.json == []:
+        return list_claim("state", [], blobs(page)[0].origin, 1)
+    empty = []
+    for record, trail in all_records(page) if page.json is not None else ():
+        values = {plain_key(key): value for key, value in record.items()}
+        if any(values.get(key) for key in (*_keys("faults"), *_keys("totals"))) or _reports_failure(values):
+            return None
+        if any(values.get(key) and isinstance(values[key], list) for key in _keys("lists")):
+            return None
+        empty += [
+            datum_at(trail).child(key) for key in record if plain_key(key) in _keys("lists") and record[key] == []
+        ]
+    return list_claim("state", [], empty[0].origin, 1) if empty else None
+
+
+def _reports_failure(values: dict[str, Any]) -> bool:
+    return values.get("success") is False or values.get("ok") is False or values.get("status") in ("error", "fail")

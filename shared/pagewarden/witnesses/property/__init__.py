@@ -1,0 +1,1 @@
+"""What the witnesses know of adverts for property."""

@@ -1,0 +1,144 @@
+"""The floor area and the land area. A claim's mark is its unit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
+from typing import NamedTuple
+
+from pagewarden.kinds.definition import Field, Finder
+from pagewarden.page import Page, per_page
+from pagewarden.page.data import Datum, Visible
+from pagewarden.page.heading import titles
+from pagewarden.values.area import Area, area_unit, find_areas
+from pagewarden.values.number import declared_number, plain_digits
+from pagewarden.vocabulary import fold, meanings
+from pagewarden.witnesses.claim import SURE, Candidate, Claim, Ruling
+from pagewarden.witnesses.declared import snippet_of
+from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.lines import Line, claim_at, own_lines, words_around
+from pagewarden.witnesses.property.listing import listed_data
+from pagewarden.witnesses.state import at_keys, item_records
+
+_LONGEST_LINE = 160
+_MOST_AREAS = 60
+_SAME_SIZE = Decimal("0.03")
+_BASE, _NEAR, _NEAREST, _IN_TITLE = 0.2, 0.3, 0.15, 0.15
+_BY_LABEL = {"usable": 0.35, "land": 0.35, "built": 0.22}
+# A number in state has no unit, so it can only back one that the page shows.
+_BARE_NUMBER = 0.4
+_WORDS_BEFORE, _WORDS_AFTER = 4, 2
+
+
+class _Shown(NamedTuple):
+    line: Line
+    area: Area
+    measures: str | None
+
+
+@per_page
+def _shown(page: Page) -> list[_Shown]:
+    lines = (line for line in own_lines(page) if len(line.text) <= _LONGEST_LINE)
+    return list(islice((each for line in lines for each in _in_line(line)), _MOST_AREAS))
+
+
+def _in_line(line: Line) -> Iterator[_Shown]:
+    areas, last = find_areas(line.text, line.page.locale), None
+    for area in areas:
+        before, after = words_around(fold(plain_digits(line.text)), area.start, area.end)
+        labels = [" ".join(after.split()[:_WORDS_AFTER]), " ".join(before.split()[-_WORDS_BEFORE:])]
+        if all(_is_same_size(area, other) for other in areas):
+            labels += [line.caption, line.marks(line.node)]
+        said = next(filter(None, (meanings(label, "property", "areas") for label in labels)), [None])
+        measures = next((each for each in ("other", "land") if each in said), said[0])
+        if last and last.area.unit != area.unit and _is_same_size(last.area, area):
+            measures = last.measures or measures
+        yield (last := _Shown(line, area, measures))
+
+
+def _is_same_size(one: Area, other: Area) -> bool:
+    return abs(one.square_metres - other.square_metres) <= _SAME_SIZE * one.square_metres
+
+
+def visible_area(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    """An area without a label is the floor's, unless the advert is for land."""
+    page, is_plot = inquiry.page, inquiry.verdict("property_kind").value == "land"
+    own = ("land",) if field.name == "land_area" else ("usable", "built")
+    in_titles = {area.value for title in titles(page) for area in find_areas(title, page.locale)}
+    kept: list[Area] = []
+    for line, area, measures in _shown(page):
+        labels = {each.measures for each in _shown(page) if _is_same_size(area, each.area)} - {None}
+        is_unlabelled_own = not labels.isdisjoint(own) or (not labels and is_plot == (own == ("land",)))
+        if area.is_range or not (measures in own if measures else is_unlabelled_own):
+            continue
+        if field.name != "land_area" and (area.unit in ("acre", "ha") or _repeats_in_another_unit(area, kept)):
+            continue
+        strength = _BASE + _NEAR * line.nearness + _BY_LABEL.get(measures or "", _NEAREST * (not kept))
+        if field.name == "land_area" and _repeats_in_another_unit(area, kept):
+            strength = min(strength, SURE)
+        kept.append(area)
+        yield replace(claim_at(line, area.value, strength + _IN_TITLE * (area.value in in_titles)), mark=area.unit)
+
+
+def _repeats_in_another_unit(area: Area, earlier: list[Area]) -> bool:
+    return any(each.unit != area.unit and _is_same_size(each, area) for each in earlier)
+
+
+def parse_area(raw: object, page: Page) -> Decimal | None:
+    number = None if isinstance(raw, Visible) else declared_number(raw)
+    areas = find_areas(raw, page.locale) if number is None and isinstance(raw, str) else []
+    value = areas[0].value if areas and not areas[0].is_range else number
+    return value if value and value > 0 else None
+
+
+def _claim(page: Page, witness: str, measure: Datum, strength: float) -> Iterator[Claim]:
+    datum = measure.first("value") or measure
+    if value := parse_area(datum.value, page):
+        units = (area.unit for area in find_areas(datum.scalar, page.locale))
+        unit = next(units, None) or area_unit(measure.text("unitCode", "unitText", "unit"))
+        weight = strength if unit or page.json is not None else _BARE_NUMBER
+        yield Claim(witness, value, datum.origin, snippet_of(datum), weight, mark=unit)
+
+
+def declared_area(*names: str) -> Finder:
+    return lambda inquiry, _: [
+        c for each in listed_data(inquiry, *names) for c in _claim(inquiry.page, "declared", each, 1)
+    ]
+
+
+def recorded_area(*paths: str) -> Finder:
+    def find(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
+        for record in item_records(inquiry):
+            data = (datum for path in paths for datum in at_keys(record, path))
+            yield from islice((claim for datum in data for claim in _claim(inquiry.page, "state", datum, SURE)), 1)
+
+    return find
+
+
+def shown_and_backed(_inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
+    """Of the values that the page shows, the one that its data also gives."""
+    backed = [rival for rival in rivals if rival.strength("layout") and len(rival.witnesses) > 1]
+    declared = [rival for rival in rivals if rival.strength("declared") >= SURE]
+    for group, reason in ((backed, "the page both shows it and has it as data"), (declared, "the declaration wins")):
+        if len(group) == 1:
+            return Ruling(group[0], reason)
+    return None
+
+
+def _unit_claim(inquiry: Inquiry, name: str) -> Claim | None:
+    winner = inquiry.verdict(name).winner
+    marked = [claim for claim in winner.claims if claim.mark] if winner else []
+    # Declarations often name the wrong unit, and visitors would notice one on the page.
+    return min(marked, key=lambda claim: claim.witness != "layout", default=None)
+
+
+def unit_of_areas(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
+    if (claim := _unit_claim(inquiry, "usable_area") or _unit_claim(inquiry, "land_area")) and claim.mark:
+        yield replace(claim, value=claim.mark, mark=None, strength=max(SURE, claim.strength))
+
+
+def shares_the_unit(inquiry: Inquiry, claim: Claim) -> str | None:
+    """One `area_unit` serves both areas, so half an acre beside square feet would read as half a square foot."""
+    floor = _unit_claim(inquiry, "usable_area")
+    differs = floor and claim.mark and claim.mark != floor.mark
+    return f"it is in {claim.mark}, and the floor area is not" if differs else None

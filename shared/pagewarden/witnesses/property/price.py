@@ -1,0 +1,117 @@
+"""The asking price or the rent, told from deposits, fees, mortgage rates and prices by area."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
+
+from pagewarden.kinds.definition import Field
+from pagewarden.page import Page, per_page
+from pagewarden.page.appearance import look_of
+from pagewarden.page.heading import titles
+from pagewarden.page.nodes import lineage, names_of
+from pagewarden.page.own_content import is_named
+from pagewarden.values.money import Amount, find_amounts, might_hold_amount
+from pagewarden.vocabulary import fold, matcher
+from pagewarden.witnesses.claim import SURE, Candidate, Claim, Ruling
+from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.lines import Line, claim_at, own_lines
+
+_LONGEST_LINE = 300
+_MOST_AMOUNTS = 80
+_REACH = 32
+_PER = re.compile(r"(?:/|per|pro|par|por|le|za|al|за) ?")
+_CLAUSE_BREAK = re.compile(r"[|•·;]|[.,] ")
+# The parts of an amount's strength. Nearness alone makes it sure only right beside the heading.
+_BASE, _NEAR, _NEAREST, _STANDS_ALONE, _CALLED_PRICE, _LABELLED, _IN_TITLE = 0.15, 0.3, 0.12, 0.1, 0.1, 0.2, 0.2
+_WORDS_BESIDE = 20
+_WELL_SUPPORTED = 0.65
+_BESIDE_THE_HEADING = 0.6
+# Portals that demand a price get 1 from those who would rather not name one.
+_LOWEST_PRICE = 10
+_NOT_ONE_PRICE = "it is one end of a range"
+
+
+def visible_price(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
+    page, is_sale = inquiry.page, inquiry.verdict("transaction_type").value == "sale"
+    nearest: Line | None = None
+    doubt = "the page withholds the price" if _is_withheld(page) else None
+    for line, amount in _amounts(page):
+        node = line.holder(amount.start, amount.end)
+        names = [names_of(each) for each in islice(lineage(node), 3)]
+        before = fold(_CLAUSE_BREAK.split(line.text[max(0, amount.start - _REACH) : amount.start])[-1])
+        label = re.split(r"\d", before)[-1] or ("" if amount.start else line.caption)
+        objection = _objection(line, amount, label, is_sale=is_sale)
+        if look_of(page, node).struck or any(is_named(name, "lists", "not_the_price") for name in names[:2]):
+            objection = "it is a former price"
+        if nearest is None and objection in (None, _NOT_ONE_PRICE):
+            nearest, doubt = line, doubt or (objection and "the price is given as a range")
+        strength = (
+            _BASE
+            + _NEAR * line.nearness
+            + _NEAREST * (line is nearest)
+            + _STANDS_ALONE * (len(line.text) - (amount.end - amount.start) <= _WORDS_BESIDE or not amount.start)
+            + _CALLED_PRICE * any(is_named(name, "lists", "price") for name in names)
+            + _LABELLED * bool(matcher("property", "amounts", "price").search(label))
+            + _IN_TITLE * (amount.value in _amounts_in_titles(page))
+        )
+        claim = claim_at(line, amount.value, min(1, strength), node)
+        yield replace(claim, mark=amount.mark, dismissed=objection or doubt)
+
+
+@per_page
+def _amounts(page: Page) -> list[tuple[Line, Amount]]:
+    lines = (line for line in own_lines(page) if len(line.text) <= _LONGEST_LINE and might_hold_amount(line.text))
+    found = ((line, amount) for line in lines for amount in find_amounts(line.text, page.locale) if amount.mark)
+    return list(islice(found, _MOST_AMOUNTS))
+
+
+@per_page
+def _amounts_in_titles(page: Page) -> set[Decimal]:
+    texts = (*titles(page), page.meta("description"), page.meta("og:description"))
+    amounts = (amount for text in texts for amount in find_amounts(text[:_LONGEST_LINE], page.locale))
+    return {amount.value for amount in amounts if amount.mark}
+
+
+def _objection(line: Line, amount: Amount, label: str, *, is_sale: bool) -> str | None:
+    after = fold(_CLAUSE_BREAK.split(line.text[amount.end : amount.end + _REACH])[0]).lstrip("( ")
+    per = _PER.match(after)
+    if per and matcher("measures", "area").match(after, per.end()):
+        return "it is a price by area"
+    words_after, *more = re.split(r"\d", after, maxsplit=1)
+    if is_sale and matcher("measures", "period").search(words_after) and (per or not more):
+        return "it is a payment for a period, and this is a sale"
+    is_next_label = more or ":" in after or matcher("property", "price", "inclusive").search(after)
+    others = matcher("property", "amounts", "other")
+    if others.search(label) or (not is_next_label and others.match(after)) or label.endswith("+"):
+        return "it is a fee, a deposit, an estimate or a loan"
+    return _NOT_ONE_PRICE if amount.is_range else None
+
+
+@per_page
+def _is_withheld(page: Page) -> bool:
+    near = (
+        line for line in own_lines(page) if line.nearness >= _BESIDE_THE_HEADING and len(line.text) <= _LONGEST_LINE
+    )
+    return any(matcher("property", "price", "withheld").search(line.folded) for line in near)
+
+
+def has_no_single_price(inquiry: Inquiry) -> bool:
+    claims = (claim for claim, _ in inquiry.verdict("price").losers)
+    return _is_withheld(inquiry.page) or any(claim.dismissed == _NOT_ONE_PRICE for claim in claims)
+
+
+def is_a_real_price(_inquiry: Inquiry, claim: Claim) -> str | None:
+    return "it is a placeholder" if isinstance(claim.value, Decimal) and claim.value < _LOWEST_PRICE else None
+
+
+def asking_price(_inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
+    shown = [rival for rival in rivals if rival.strength("layout")]
+    for witness in ("declared", "state"):
+        backed = [rival for rival in shown if rival.strength(witness) >= SURE]
+        if len(backed) == 1:
+            return Ruling(backed[0], f"the page shows the price that the {witness} witness gives")
+    if len(shown) == 1 and shown[0].strength("layout") >= _WELL_SUPPORTED:
+        return Ruling(shown[0], "the other prices are not shown as current", disputed=True)
+    return None
