@@ -63,7 +63,7 @@ async def download(
     sent = httpx.Headers(
         {"User-Agent": client.headers["User-Agent"], "Accept": wanted.accept, "Accept-Encoding": ACCEPT_ENCODING}
     )
-    sent.update(headers)
+    sent.update(httpx.Headers(headers, encoding="utf-8"))
     request = httpx.Request("GET" if form is None else "POST", url, headers=sent, content=form)
     started = time.monotonic()
     try:

@@ -1,8 +1,9 @@
 """What all replicas know of one host, and the rules for its turns. No I/O.
 
-Jobs that must wait book slots in a line, one pace apart, and come back at their slot. Slots are times on the line's own
-clock, which runs `slip` seconds behind the real one. When the host falls behind, `slip` grows: that moves every slot
-at once, in one write, and keeps their order and their spacing.
+Jobs that must wait take a number, as at a counter, and are told when it should come up: the places ahead of it times
+the host's pace. Nothing else is promised, so a host that slows down or objects moves the whole line at no cost, in
+order and still spread out. Time that the host stands unused counts as places served, which passes over jobs that never
+come back.
 """
 
 from typing import ClassVar, Self
@@ -11,12 +12,16 @@ from pagewarden.store import Document
 
 LEASE = 20.0  # seconds for which a turn outlives its holder's last sign of life
 CLAIM = 0.5  # seconds for which a waiting process's claim to be next holds
-_UNUSED = 1.0  # a host that has been free this long is anyone's: whoever booked it has not come
+_UNUSED = 1.0  # a host that has been free this long is anyone's: whoever was due has not come
+_OVERRUN = 0.5  # a turn longer than this says more about the pace than the earlier ones do
 _FIRST_BACKOFF = 30.0
 _LONGEST_BACKOFF = 3600.0
 _LONGEST_RETRY_AFTER = 86_400.0
 _REMEMBERED = 86_400.0
-_NEWEST_WEIGHT = 0.25  # of the latest turn, in the running mean of their lengths
+_FADE = 0.75  # the weight that earlier turns keep, in the running mean of their lengths, after each new one
+_QUICKEST = 0.002  # seconds that a turn is hoped to take until one is measured
+_GROWTH = 4  # that hope grows at most this much with each slow turn
+_STALL_SHARE = 0.01  # of a stalled turn's length, by which the waiting jobs are spread meanwhile
 
 
 class Booking(Document, frozen=True):
@@ -24,7 +29,7 @@ class Booking(Document, frozen=True):
 
     collection: ClassVar[str] = "host_bookings"
 
-    slot: float
+    number: float
     expires: float
 
     def due_at(self) -> float:
@@ -40,18 +45,16 @@ class Host(Document, frozen=True):
     claimant: str | None = None
     claimed_until: float = 0
     free_at: float = 0
-    turn_seconds: float = 0.01
+    mean_turn: float = 0.05
+    quick_turn: float = _QUICKEST
     strikes: int = 0
     objection: str | None = None
-    slip: float = 0
-    served: float = 0
-    line_end: float = 0
+    issued: float = 0  # the next number to be given out
+    served: float = 0  # the number at the front, when the last turn began
+    bookings_expire: float = 0
 
     def due_at(self) -> float:
-        return max(self.free_at, self.held_until, self.line_end + self.slip) + _REMEMBERED
-
-    def pace(self, delay: float) -> float:
-        return self.turn_seconds + delay
+        return max(self.free_at, self.held_until, self.bookings_expire) + _REMEMBERED
 
     def is_held(self, now: float) -> bool:
         return self.holder is not None and now < self.held_until
@@ -59,70 +62,90 @@ class Host(Document, frozen=True):
     def is_claimed_by_another(self, process: str, now: float) -> bool:
         return self.claimant not in (None, process) and now < self.claimed_until
 
+    def is_unused(self, now: float) -> bool:
+        return self._idle(now) > _UNUSED
+
+    def pace(self, now: float, delay: float) -> float:
+        """Seconds from one turn's start to the next, at best. A job back too early costs a message; a job back too late
+        leaves the host unused, so one slow answer must not stretch the line."""
+        return max(self.quick_turn, self._lasted(now) * _STALL_SHARE) + delay
+
+    def cautious_pace(self, now: float, delay: float) -> float:
+        """The same, for deciding how many workers may wait."""
+        return max(self.mean_turn, self._lasted(now) if self._lasted(now) > _OVERRUN else 0) + delay
+
+    def front(self, now: float, delay: float) -> float:
+        """The number whose turn is next."""
+        return min(self.served + self._idle(now) / self.pace(now, delay), self.issued)
+
     def opens_at(self, now: float, delay: float) -> float:
         """When the next turn can begin; a guess while one is under way. A turn that overruns is expected to go on."""
         if not self.is_held(now):
             return max(now, self.free_at)
-        lasted = now - self.held_since
-        remaining = self.turn_seconds - lasted if lasted < self.turn_seconds else lasted / 2
+        lasted = self._lasted(now)
+        remaining = self.quick_turn - lasted if lasted < self.quick_turn else lasted / 2
         return min(now + remaining, self.held_until) + delay
 
-    def next_slot_at(self, now: float, delay: float) -> float:
-        """When a job that joins the line now would be served."""
-        return max(self.opens_at(now, delay), self.line_end + self.slip)
+    def turn_at(self, number: float, now: float, delay: float) -> float:
+        return self.opens_at(now, delay) + max(number - self.front(now, delay), 0) * self.pace(now, delay)
 
-    def is_unused(self, now: float) -> bool:
-        return not self.is_held(now) and now > self.free_at + _UNUSED
+    def booked(self, expires: float) -> tuple[Self, float]:
+        """With one more job at the end of the line, and that job's number."""
+        longer = {"issued": self.issued + 1, "bookings_expire": max(self.bookings_expire, expires)}
+        return self.model_copy(update=longer), self.issued
 
-    def may_have_bookings(self) -> bool:
-        return self.line_end > 0
+    def reinstated(self, now: float, delay: float) -> tuple[Self, float]:
+        """With a job that was passed over put back at the front, and its new number."""
+        return self.model_copy(update={"served": self.served - 1}), self.front(now, delay) - 1
 
-    def booked(self, start: float, delay: float) -> Self:
-        return self.model_copy(update={"line_end": start - self.slip + self.pace(delay)})
-
-    def postponed(self, slot: float, start: float) -> Self:
-        """Move the line so that `slot` comes no earlier than `start`. A straggler's own lateness moves nobody."""
-        slip = start - max(slot, self.served)
-        return self.model_copy(update={"slip": slip}) if slip > self.slip else self
+    def abandoned(self) -> Self:
+        return self.model_copy(update={"issued": max(self.issued - 1, self.served)})
 
     def claimed(self, process: str, now: float) -> Self:
         return self.model_copy(update={"claimant": process, "claimed_until": now + CLAIM})
 
-    def taken(self, process: str, now: float) -> Self:
+    def taken(self, process: str, now: float, delay: float, *, booked: bool) -> Self:
+        served = min(self.front(now, delay) + booked, self.issued)
         return self.model_copy(
-            update={"holder": process, "held_since": now, "held_until": now + LEASE, "claimant": None}
+            update={"holder": process, "held_since": now, "held_until": now + LEASE, "claimant": None, "served": served}
         )
 
     def renewed(self, now: float) -> Self:
         return self.model_copy(update={"held_until": now + LEASE})
 
-    def released(self, now: float, delay: float, turns: int, slot: float) -> Self:
-        """After `turns` jobs in a row, the latest of whose slots was `slot`."""
+    def released(self, now: float, delay: float, turns: int = 1, later_bookings: int = 0) -> Self:
+        """After `turns` jobs in a row, of which `later_bookings`, not counting the first job, came from the line."""
         lasted = (now - self.held_since) / turns
         return self.model_copy(
             update={
                 "holder": None,
                 "held_until": 0,
-                "free_at": now + delay,
-                "turn_seconds": self.turn_seconds + _NEWEST_WEIGHT * (lasted - self.turn_seconds),
-                "served": max(self.served, slot),
+                "free_at": max(self.free_at, now + delay),
+                "mean_turn": lasted + (self.mean_turn - lasted) * _FADE**turns,
+                "quick_turn": max(min(lasted, self.quick_turn * _GROWTH), _QUICKEST),
+                "served": min(self.served + later_bookings, self.issued),
             }
         )
 
     def backed_off(self, now: float, objection: str, retry_after: float | None) -> Self:
         doubled = min(_FIRST_BACKOFF * 2 ** min(self.strikes, 16), _LONGEST_BACKOFF)
         seconds = doubled if retry_after is None else min(retry_after, _LONGEST_RETRY_AFTER)
-        free_at = max(self.free_at, now + seconds)
-        moved = self.postponed(now - self.slip, free_at) if self.line_end + self.slip > now else self
-        return moved.model_copy(update={"free_at": free_at, "strikes": self.strikes + 1, "objection": objection})
+        return self.model_copy(
+            update={"free_at": max(self.free_at, now + seconds), "strikes": self.strikes + 1, "objection": objection}
+        )
 
     def forgiven(self) -> Self:
         return self.model_copy(update={"strikes": 0, "objection": None}) if self.strikes else self
 
     def cause_of_wait(self, now: float, delay: float) -> str:
         if self.objection and self.free_at > now + delay:
-            return f"it is being left alone after {self.objection}"
-        waiting = round((self.line_end + self.slip - self.opens_at(now, delay)) / self.pace(delay))
-        if waiting > 0:
-            return f"about {waiting} other checks are waiting for it; check its pages less often"
+            return f"it is being left alone because {self.objection}"
+        if (waiting := round(self.issued - self.front(now, delay))) > 1:
+            return f"about {waiting} checks are waiting for it"
         return "another check is using it" if self.is_held(now) else "it was visited a moment ago"
+
+    def _lasted(self, now: float) -> float:
+        return now - self.held_since if self.is_held(now) else 0
+
+    def _idle(self, now: float) -> float:
+        return max(now - max(self.free_at, self.held_until), 0)

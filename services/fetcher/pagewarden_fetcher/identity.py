@@ -7,6 +7,7 @@ from httpx import URL
 
 from pagewarden.credentials import Secret
 from pagewarden.errors import PageError
+from pagewarden.net.addresses import literal_address
 from pagewarden.request import ReadRequest, SecretRef
 from pagewarden.store import Collection
 from pagewarden_fetcher.redaction import Redactor
@@ -25,6 +26,14 @@ class Identity:
 
     def is_own(self, url: URL) -> bool:
         return origin_of(url) in self.origins
+
+    def cookie_origins(self) -> list[URL]:
+        """Every origin for which `cookies_for` may have something."""
+        own = [URL(origin) for origin in sorted(self.origins)]
+        if literal_address(self.url.host):
+            return own
+        twin = self.url.host.removeprefix("www.") if self.url.host.startswith("www.") else f"www.{self.url.host}"
+        return own + [url.copy_with(host=twin) for url in own]
 
     def value(self, given: str | SecretRef) -> str:
         return given if isinstance(given, str) else self._secrets[given.secret]

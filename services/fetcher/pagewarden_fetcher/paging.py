@@ -10,6 +10,7 @@ from httpx import URL
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagewarden.errors import PageError
+from pagewarden.page.limits import refuse_absurd_markup
 from pagewarden.snapshot import Snapshot
 from pagewarden_fetcher.urls import is_same_site, web_url
 
@@ -17,6 +18,7 @@ _WORDS = json.loads(files("pagewarden_fetcher").joinpath("next_words.json").read
 _NEXT = frozenset(_WORDS["next"])
 _PARAMETERS = "|".join(_WORDS["page_parameters"])
 _PAGE_NUMBER = re.compile(rf"[?&](?:{_PARAMETERS})=(\d{{1,6}})(?=&|$)|/(?:page|seite|pagina)[/:-](\d{{1,6}})\b", re.I)
+_MAY_BE_NUMBERED = re.compile(r"(?:^|[=/:-])\d{1,6}(?:$|[&/?#])")  # spares most links the cost of being parsed
 _ARROWS = " >›»→⟩❯"
 _PAGER = ":is([class*=pagina i], [class*=pager i], [class*=paging i], [id*=pagina i], [aria-label*=pagina i])"
 _PAGER_NEXT = f"{_PAGER} a[href][class*=next i], {_PAGER} [class*=next i] > a[href], a.next.page-numbers[href]"
@@ -40,7 +42,9 @@ async def follow_pages(first: Snapshot, most: int, load: Callable[[URL], Awaitab
 
 def next_page(snapshot: Snapshot) -> URL | None:
     """The next page of the list, on the same site."""
-    tree, here = LexborHTMLParser(snapshot.text()), URL(snapshot.url)
+    markup = snapshot.text().encode()
+    refuse_absurd_markup(markup)
+    tree, here = LexborHTMLParser(markup), URL(snapshot.url)
     base = here
     if declared := tree.css_first("base[href]"):
         base = _target(declared, here) or here
@@ -57,11 +61,11 @@ def _candidates(tree: LexborHTMLParser, here: URL, base: URL) -> Iterator[Lexbor
     yield from tree.css(_PAGER_NEXT)
     yield from filter(_says_next, tree.css(f"{_PAGER} a[href]"))
     links = tree.css("a[href]")
+    our_listing, our_number = _numbered(here)
     for link in links:
-        if _PAGE_NUMBER.search(link.attrs.get("href") or "") and (url := _target(link, base)):
-            (listing, number), (our_listing, our_number) = _numbered(url), _numbered(here)
-            if listing == our_listing and number == our_number + 1:
-                yield link
+        url = _target(link, base) if _MAY_BE_NUMBERED.search(link.attrs.get("href") or "") else None
+        if url and _numbered(url) == (our_listing, our_number + 1):
+            yield link
     # Carousels and calendars say "next" too, so outside a pager the link must stay under the list's own path.
     for link in filter(_says_next, links):
         if (url := _target(link, base)) and _stem(url) == _stem(here):

@@ -14,8 +14,8 @@ _DISTINCTIVE = 8  # characters; anything shorter turns up by chance inside words
 
 class Redactor:
     def __init__(self, secrets: Iterable[str]) -> None:
-        forms = sorted({form for secret in secrets for form in _forms(secret)}, key=len, reverse=True)
-        self.pattern = re.compile("|".join(map(_spellings, forms))) if forms else None
+        self.forms = sorted({form for secret in secrets for form in _forms(secret.strip())}, key=len, reverse=True)
+        self.pattern = re.compile("|".join(map(_spellings, self.forms))) if self.forms else None
 
     def finds(self, text: str) -> bool:
         return bool(self.pattern and self.pattern.search(text))
@@ -48,7 +48,7 @@ def _forms(secret: str) -> set[str]:
             with suppress(ValueError):
                 parts.add(base64.b64decode(authorization[2]).decode().partition(":")[2])
     parts.add(base64.b64encode(secret.encode()).decode().rstrip("="))
-    return ({secret.strip()} | {part for part in parts if len(part) >= _DISTINCTIVE}) - {""}
+    return ({secret} | {part for part in parts if len(part) >= _DISTINCTIVE}) - {""}
 
 
 def _spellings(secret: str) -> str:

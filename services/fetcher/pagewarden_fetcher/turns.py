@@ -22,7 +22,7 @@ log = structlog.get_logger()
 RENEW_EVERY = LEASE / 4
 _ALMOST_NOW = 0.25  # a host that opens within this many seconds is waited for, and the job keeps its worker
 _QUEUE_SECONDS = 1.0  # the most work that queues inside one process for one host, which bounds the workers it holds
-_PATIENCE = 2.0  # after this long in that queue, a job books a slot after all
+_PATIENCE = 2.0  # after this long in that queue, a job takes a number after all
 _RUN_SECONDS = 0.2  # with no delay, a process serves its own queue for this long without telling the store
 _FIRST_POLL, _SLOWEST_POLL = 0.005, 0.1
 _BOOKING_GRACE = 600.0  # a job may come back late from the bus
@@ -43,7 +43,7 @@ class _Queue:
     size: int = 0
     seen: Entry[Host] | None = None
     turns: int = 0  # served since this process took the host; 0 when it does not hold it
-    slot: float = 0
+    later_bookings: int = 0  # those of them, after the first, that came from the line
     answered: bool = False
 
     @property
@@ -113,19 +113,18 @@ class HostTurns:
         if not queue.turns:
             queue.seen = await self._hosts.entry(queue.name)
         key = f"{queue.name}/{job.ticket}"
-        booking = await self._bookings.get(key) if queue.host.may_have_bookings() else None
+        booking = await self._bookings.get(key) if queue.host.bookings_expire > time.time() else None
         may_wait = patience is not None or _is_almost_due(queue.host, booking, ahead, delay)
-        if not (may_wait and await self._wait(queue, patience or _PATIENCE)):
-            await self._send_away(queue, delay, job, booking)
+        if not (may_wait and await self._wait(queue, delay, patience or _PATIENCE, booked=bool(booking))):
+            await self._send_away(queue, key, delay, job, booking)
         if booking:
-            queue.slot = max(queue.slot, min(booking.slot, time.time() - queue.host.slip))
             try:
                 await self._bookings.delete(key)
             except BaseException:
                 queue.lock.release()
                 raise
 
-    async def _wait(self, queue: _Queue, seconds: float) -> bool:
+    async def _wait(self, queue: _Queue, delay: float, seconds: float, *, booked: bool) -> bool:
         """Whether the job got the turn, and with it the queue's lock."""
         until = time.time() + seconds
         try:
@@ -135,14 +134,15 @@ class HostTurns:
             return False
         won = False
         try:
-            won = bool(queue.turns) or await self._contend(queue, until)
+            queue.later_bookings += bool(queue.turns and booked)
+            won = bool(queue.turns) or await self._contend(queue, delay, until, booked=booked)
             queue.turns += won
         finally:
             if not won:
                 queue.lock.release()
         return won
 
-    async def _contend(self, queue: _Queue, until: float) -> bool:
+    async def _contend(self, queue: _Queue, delay: float, until: float, *, booked: bool) -> bool:
         """Win the host from other processes. A waiter claims the next turn, so that a busy holder cannot keep it."""
         poll = _FIRST_POLL
         while True:
@@ -151,7 +151,7 @@ class HostTurns:
                 return False
             ours_next = not host.is_claimed_by_another(self._process, now)
             if ours_next and not host.is_held(now) and now >= host.free_at:
-                if await self._swap(queue, host.taken(self._process, now)):
+                if await self._swap(queue, host.taken(self._process, now, delay, booked=booked)):
                     return True
             else:
                 if ours_next and host.claimed_until < now + CLAIM / 2:
@@ -160,37 +160,35 @@ class HostTurns:
                 poll = min(poll * 1.5, _SLOWEST_POLL)
             queue.seen = await self._hosts.entry(queue.name)
 
-    async def _send_away(self, queue: _Queue, delay: float, job: Job, booking: Booking | None) -> NoReturn:
-        key = f"{queue.name}/{job.ticket}"
+    async def _send_away(self, queue: _Queue, key: str, delay: float, job: Job, booking: Booking | None) -> NoReturn:
+        expires = job.deadline + _BOOKING_GRACE
         while True:
             host, now = queue.host, time.time()
-            if booking:
-                opens = max(host.opens_at(now, delay), now + _ALMOST_NOW)
-                changed = host.postponed(booking.slot, opens) if booking.slot + host.slip < now + _ALMOST_NOW else host
-                start = max(opens, booking.slot + changed.slip)
-            else:
-                start = max(host.next_slot_at(now, delay), now + _ALMOST_NOW)
-                changed = host.booked(start, delay)
-            if start > job.deadline:
-                raise busy(
-                    queue.name, delay, f"its next turn is {start - now:.0f}s away: {host.cause_of_wait(now, delay)}"
-                )
+            changed, number = _placed(host, booking, now, delay, expires)
+            wait = max(changed.turn_at(number, now, delay) - now, _ALMOST_NOW)
+            if too_late := now + wait > job.deadline:
+                changed = host.abandoned() if booking else host
             if changed is host or await self._swap(queue, changed):
                 break
             queue.seen = await self._hosts.entry(queue.name)
-        if not booking:
-            await self._bookings.put(key, Booking(slot=start - host.slip, expires=job.deadline + _BOOKING_GRACE))
+        cause = host.cause_of_wait(now, delay)
+        if too_late:
+            if booking:
+                await self._bookings.delete(key)
+            raise busy(queue.name, delay, f"its next free turn is {wait:.0f}s away: {cause}")
+        if changed is not host:
+            await self._bookings.put(key, Booking(number=number, expires=expires))
         metrics.HOST_WAITS.inc()
-        raise NotYetError(start - now, f"waiting for {queue.name}: {host.cause_of_wait(now, delay)}")
+        raise NotYetError(wait, f"waiting for {queue.name}: {cause}")
 
     async def _release(self, turn: Turn) -> None:
         queue, now = turn.queue, time.time()
-        turns, answered = queue.turns, queue.answered
-        queue.turns, queue.answered = 0, False
+        turns, later_bookings, answered = queue.turns, queue.later_bookings, queue.answered
+        queue.turns, queue.later_bookings, queue.answered = 0, 0, False
 
         def released(host: Host) -> Host:
             if host.holder == self._process:
-                host = host.released(now, turn.delay, turns, queue.slot)
+                host = host.released(now, turn.delay, turns, later_bookings)
             if turn.objection:
                 return host.backed_off(now, turn.objection, turn.retry_after)
             return host.forgiven() if answered else host
@@ -229,12 +227,20 @@ def _is_almost_due(host: Host, booking: Booking | None, ahead: int, delay: float
     now = time.time()
     if not ahead and host.is_unused(now):
         return True
-    if max(ahead - 1, 0) * host.pace(delay) > _QUEUE_SECONDS:
+    if max(ahead - 1, 0) * host.cautious_pace(now, delay) > _QUEUE_SECONDS:
         return False
-    opens = host.opens_at(now, delay)
-    if booking:  # it has waited once already, so it is given longer
-        return booking.slot + host.slip <= now + _ALMOST_NOW and opens <= now + _QUEUE_SECONDS
-    return host.next_slot_at(now, delay) <= now + _ALMOST_NOW
+    if booking and booking.number < host.front(now, delay) + 1:  # it is next and has waited already, so it gets longer
+        return host.opens_at(now, delay) <= now + _QUEUE_SECONDS
+    return host.turn_at(booking.number if booking else host.issued, now, delay) <= now + _ALMOST_NOW
+
+
+def _placed(host: Host, booking: Booking | None, now: float, delay: float, expires: float) -> tuple[Host, float]:
+    """The host with the job in its line, and the job's number."""
+    if booking is None:
+        return host.booked(expires)
+    if booking.number <= host.front(now, delay) - 1:
+        return host.reinstated(now, delay)
+    return host, booking.number
 
 
 def busy(name: str, delay: float, cause: str) -> PageError:

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from selectolax.lexbor import LexborHTMLParser
 
 from pagewarden.errors import PageError
+from pagewarden.page.limits import refuse_absurd_markup
 from pagewarden.snapshot import Snapshot
 
 _LARGEST = 400_000  # bytes; some block pages carry their fonts and logos inline
@@ -28,7 +29,8 @@ _CONTENT = (
     "[itemprop=price], [itemtype*=Product], meta[property$='price:amount'], meta[property='article:published_time']"
 )
 _DECLARED = re.compile(r'"@type"\s{0,9}:\s{0,9}"(?:product|offer|jobposting|itemlist|\w{0,20}article|blogposting)"')
-_PRICE = re.compile(r"[$€£¥] ?\d|\d ?(?:[€£]|kč|zł|eur\b|usd\b)")
+_PRICE = re.compile(r"[$€£¥₹₽₩₺] ?\d|\d ?(?:[€£₽円元]|,-|(?:kč|zł|kr|ft|lei|chf|eur|usd|gbp)\b)|\d[.,]\d\d(?: |$)")
+_IP_ADDRESS = re.compile(r"\w{1,12}(?:\.\w{1,12}){2,}")  # or a reference number: block pages quote both
 _TITLE_PARTS = re.compile(r" [|–—·-] |: ")
 
 
@@ -89,13 +91,17 @@ def _shown(snapshot: Snapshot, headers: Mapping[str, str]) -> str | None:
     refused = snapshot.status in _REFUSALS
     if not refused and _DECLARED.search(markup):
         return None
+    try:
+        refuse_absurd_markup(markup.encode())
+    except PageError:  # not a block; whoever reads the page reports it
+        return None
     tree = LexborHTMLParser(markup)
     if not refused and tree.css_first(_CONTENT):
         return None
     for node in reversed(tree.css(_UNSEEN)):
         node.decompose()
     text = _plain(tree.body.text(separator=" ")) if tree.body else ""
-    if len(text) > _MOST_TEXT or (not refused and _PRICE.search(text)):
+    if len(text) > _MOST_TEXT or (not refused and _PRICE.search(_IP_ADDRESS.sub("", text))):
         return None
     vendors, says_so = _signs().vendors, _says_so(tree, text, refused)
     challenger = next((name for name, vendor in vendors.items() if _any_in(vendor.challenge, markup)), None)

@@ -7,19 +7,21 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/ecmascript")
 # Counters, tag managers and consent banners put no value on the page.
 _BYSTANDER = re.compile(r"analytics|gtag|gtm\.js|tagmanager|fbevents|matomo|piwik|cookie-?(?:consent|law|bot)", re.I)
+_SNIPPET = 2000  # characters; a longer script that names one of those does other things too
 _WRITES = re.compile(
     r"innerHTML|outerHTML|innerText|textContent|insertAdjacent|document\.write|append|replaceChild|replaceWith|"
     r"createTextNode|attachShadow|fetch\s?\(|XMLHttpRequest|WebSocket|EventSource|import\b|\.(?:html|text|ajax)\(|"
     r"location(?:\.href)?\s?=|location\.(?:replace|assign)|setAttribute|\.value\s?=|render|mount|eval\("
 )
 _NOT_CONTENT = frozenset(
-    {"script", "style", "noscript", "template", "svg", "nav", "header", "footer", "aside", "dialog", "select", "button"}
+    {"script", "style", "noscript", "template", "svg", "nav", "footer", "aside", "dialog", "select", "button"}
 )
 _FURNITURE = re.compile(r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|footer|contentinfo|cookies?|consent)(?:$|\s)", re.I)
 _MOUNTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [data-reactroot], [ng-app], [ng-view], [ui-view], "
     "main, [role=main], [id$='-root'], [id$='-app']"
 )
+_MOUNTS_TRIED = 20
 _PENDING = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [class*=loader i], [class*=loading i], [v-cloak]"
 _TEMPLATE_SLOT = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _ENOUGH = 600  # characters of its own, outside menus and links, that make a page more than a shell
@@ -39,15 +41,13 @@ def is_shell(tree: LexborHTMLParser) -> bool:
     text = _own_text(tree.body)
     if len(text) >= _ENOUGH or not may_render_more(tree):
         return False
-    if len(_TEMPLATE_SLOT.findall(text)) > 1 or any(not _own_text(mount) for mount in tree.css(_MOUNTS)[:20]):
-        return not (len(text) >= _LITTLE and _has_heading(tree))
-    if tree.css_first(_PENDING):
-        return len(text) < _LITTLE or not _has_heading(tree)
-    return len(text) < (_NEXT_TO_NONE if _has_heading(tree) else _LITTLE) and not re.search(r"\d", text[:_NEXT_TO_NONE])
-
-
-def _has_heading(tree: LexborHTMLParser) -> bool:
-    return any(heading.text(strip=True) for heading in tree.css("h1"))
+    if len(_TEMPLATE_SLOT.findall(text)) > 1:
+        return True
+    has_place = tree.css_first(_PENDING) or any(not _own_text(mount) for mount in tree.css(_MOUNTS)[:_MOUNTS_TRIED])
+    has_figures = re.search(r"\d", text)
+    if any(heading.text(strip=True) for heading in tree.css("h1")):
+        return not has_figures and len(text) < (_LITTLE if has_place else _NEXT_TO_NONE)
+    return bool(has_place) or (len(text) < _LITTLE and not has_figures)
 
 
 def _may_write(script: LexborNode) -> bool:
@@ -58,7 +58,7 @@ def _may_write(script: LexborNode) -> bool:
     if source := attributes.get("src"):
         return not _BYSTANDER.search(source)
     code = script.text()
-    return bool(_WRITES.search(code)) and not (len(code) < 2000 and _BYSTANDER.search(code))
+    return bool(_WRITES.search(code)) and not (len(code) < _SNIPPET and _BYSTANDER.search(code))
 
 
 def _own_text(root: LexborNode) -> str:
@@ -83,4 +83,4 @@ def _is_furniture(node: LexborNode) -> bool:
         return True
     names = " ".join(filter(None, (node.attrs.get(name) for name in ("id", "class", "role"))))
     # A wrapper of the whole page may be named for its menu, as in "has-nav".
-    return bool(_FURNITURE.search(names)) and not node.css_first("h1, main")
+    return (node.tag == "header" or bool(_FURNITURE.search(names))) and not node.css_first("h1, main")
