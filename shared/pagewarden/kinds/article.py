@@ -1,7 +1,8 @@
 """The article kind: a news story or a post."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
 
 from pagewarden.kinds.definition import Field, Kind
 from pagewarden.kinds.parsers import parse_text
@@ -9,26 +10,31 @@ from pagewarden.kinds.shared_rules import CORROBORATING, declared_then_shown, sh
 from pagewarden.page import Page
 from pagewarden.page.data import Origin
 from pagewarden.page.declarations import things
-from pagewarden.page.likeness import tokens
+from pagewarden.page.heading import around_heading, main_headings, titles
+from pagewarden.page.likeness import likeness, split_url, tokens
+from pagewarden.page.nodes import children, lineage, names_of, text_of
 from pagewarden.page.prose import prose
+from pagewarden.values.text import clean_text, text_key
 from pagewarden.vocabulary import fold, load, matcher
-from pagewarden.witnesses.claim import Claim, Value
+from pagewarden.witnesses.claim import Candidate, Claim, Ruling, Value
 from pagewarden.witnesses.declared import declared, main_things, meta
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.layout import heading
 from pagewarden.witnesses.lines import claim_at, own_lines
 from pagewarden.witnesses.named import named
+from pagewarden.witnesses.regions import why_unseen
 from pagewarden.witnesses.state import state
 
-_TYPES = frozenset(
-    ["article", "newsarticle", "blogposting", "liveblogposting", "reportagenewsarticle", "opinionnewsarticle", "analysisnewsarticle", "backgroundnewsarticle", "reviewnewsarticle", "scholarlyarticle", "techarticle", "socialmediaposting", "report"]
-)
+_TYPES = frozenset(load("articles")["schema_types"])
 _LONGEST_NAMES = 150
 _LONGEST_DATELINE = 120
 _BYLINE_END = re.compile(r" [|·•–—-] | on \w+ \d|,? \d")
 _WORDS_IN_A_NAME = range(2, 5)
 _BYLINE_STRENGTH = 0.7
 _NEAR = 0.45
+_BREADCRUMB_DEPTH = 3
+_MOST_HEADINGS = 12
+_NEARLY_THE_SAME = 0.8
 _PARAGRAPH = 150
 _FEWEST_PARAGRAPHS = 3
 
@@ -91,6 +97,33 @@ def _dateline(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
             return
 
 
+def _headline(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    """News sites put an h1 for search engines in the breadcrumb, and show the headline in a lesser heading."""
+    page = inquiry.page
+    stated = [*titles(page), *(thing.text("headline") for thing in main_things(inquiry)[:1])]
+    around = (each for node in main_headings(page)[:1] for each in islice(lineage(node), _BREADCRUMB_DEPTH))
+    if not any(each.tag in ("nav", "li") or "bread" in names_of(each) for each in around):
+        yield from heading(inquiry, field)
+        return
+    parts = (part for node in page.body.css(":is(h1, h2)")[:_MOST_HEADINGS] for part in (*children(node), node))
+    for part in parts:
+        text = text_of(part)
+        is_stated = any(likeness(text, title) >= _NEARLY_THE_SAME for title in stated)
+        if is_stated and part.mem_id not in around_heading(page) and not why_unseen(page, part):
+            yield Claim("layout", clean_text(text), Origin("dom", node=part), text, _BYLINE_STRENGTH)
+            return
+
+
+def _author_rule(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
+    """Templates declare the publisher as the author of everything, so a person in the byline outranks it."""
+    page = inquiry.page
+    publishers = [page.meta("og:site_name"), *(thing.text("publisher.name") for thing in main_things(inquiry))]
+    site = text_key(" ".join([split_url(page.snapshot.url).hostname or "", *publishers]))
+    people = [rival for rival in rivals if text_key(str(rival.value)) not in site]
+    is_signed = any(rival.strength("layout") >= _BYLINE_STRENGTH for rival in people)
+    return declared_then_shown(inquiry, people if is_signed else rivals)
+
+
 def _recognise(inquiry: Inquiry) -> float:
     """Publishing tools declare any page an article, so the plain type counts for less than a product or a job."""
     page = inquiry.page
@@ -114,7 +147,7 @@ ARTICLE = Kind(
             required=True,
             declared=(declared("headline", "name"), meta("og:title", strength=0.5)),
             state=(state("headline", "title", strength=CORROBORATING),),
-            layout=(heading,),
+            layout=(_headline,),
             rule=shown_wins,
         ),
         Field(
@@ -127,7 +160,7 @@ ARTICLE = Kind(
             ),
             state=(state("author.name", "authorName", "author", "byline", strength=CORROBORATING),),
             layout=(_byline, named("articles", "author")),
-            rule=declared_then_shown,
+            rule=_author_rule,
         ),
         Field(
             name="date_published",

@@ -12,8 +12,10 @@ from pagewarden.lists.records import declared_list, empty_answer, state_list, su
 from pagewarden.lists.signs import is_about_property, subjects_of_text
 from pagewarden.page.data import Origin
 from pagewarden.page.heading import main_headings
+from pagewarden.page.own_content import own_length
 from pagewarden.page.prose import prose
 from pagewarden.request import KindName
+from pagewarden.values.stock import is_buy_control
 from pagewarden.witnesses.claim import SURE, Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
 
@@ -25,6 +27,8 @@ _FEWEST_TO_RECOGNISE = 3
 # On an index the list follows the heading closely; under an item, its description comes first.
 _LONGEST_INTRODUCTION = 1500
 _MOST = 0.5
+_LEAST_SHARE = 0.15
+_LEAST, _IN_DATA, _SUREST = 0.2, 0.75, 1
 
 
 def _subject(inquiry: Inquiry) -> Subject:
@@ -92,21 +96,24 @@ def _filled(versions: list[Entry]) -> Entry:
 
 
 def _recognise(inquiry: Inquiry) -> float:
-    page, subject = inquiry.page, _subject(inquiry)
-    if page.json is not None:
-        claim = state_list(page, subject)
-        return 0.9 if claim and subject_of_records(page, claim) == subject else 0
-    cards = _cards(inquiry)
+    """The more of the page's own text is in the list, the surer."""
+    page, subject, cards = inquiry.page, _subject(inquiry), _cards(inquiry)
     if cards is None or len(cards.members) < _FEWEST_TO_RECOGNISE:
-        return 0
+        claim = state_list(page, subject) if not main_headings(page) else None
+        return _IN_DATA if claim and subject_of_records(page, claim) == subject else 0
     texts = [member.card.text for member in cards.members]
     if sum(_likeliest_subject(inquiry, text) == subject for text in texts) < _MOST * len(texts):
         return 0
     text = prose(page)
     start = next((text.span(heading)[1] for heading in main_headings(page)), 0)
-    lead = max(0, text.span(cards.members[0].card.node)[0] - start)
+    first, last = (text.span(cards.members[end].card.node)[0] for end in (0, -1))
+    introduction = text.text[start:first].split("\n")
+    if last < start or (subject == "product" and any(map(is_buy_control, introduction))):
+        return 0
     listed = sum(map(len, texts))
-    return 0.3 + 0.5 * listed / (listed + lead) if lead < max(listed, _LONGEST_INTRODUCTION) else 0
+    share = min(1, listed / max(1, own_length(page)))
+    is_led_by_list = sum(map(len, introduction)) < max(listed, _LONGEST_INTRODUCTION)
+    return _LEAST + (_SUREST - _LEAST) * share**0.5 if is_led_by_list and share >= _LEAST_SHARE else 0
 
 
 def _likeliest_subject(inquiry: Inquiry, text: str) -> Subject | None:

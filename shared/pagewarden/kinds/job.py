@@ -124,7 +124,7 @@ def _pay_field(name: str, parser: Parser | None = None) -> Field:
 JOB = Kind(
     name="job",
     schema_types=frozenset(("jobposting",)),
-    state_keys=frozenset(["company", "companyname", "employer", "jobtitle", "salary", "employmenttype", "department", "departments"]),
+    state_keys=frozenset(load("jobs")["state_keys"]),
     recognise=_recognise,
     fields=(
         Field(

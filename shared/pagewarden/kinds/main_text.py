@@ -26,7 +26,7 @@ _SNIPPET_LENGTH = 200
 _SHORTEST_LOADED_TEXT = 120
 _MOST_OF_THE_PAGE = 0.8
 # Any page with text is at least this much a `page`.
-_FALLBACK = 0.25
+_FALLBACK = 0.15
 
 
 def main_text(page: Page) -> tuple[str, Origin]:
@@ -42,7 +42,7 @@ def main_text(page: Page) -> tuple[str, Origin]:
 
 
 def _marked_main(page: Page) -> list[LexborNode]:
-    """The one part that the page marks as main. Without it all is kept but furniture: a lost line is a missed change."""
+    """The one part that the page marks as main. Without it only furniture goes: a lost line is a missed change."""
     shown = [node for node in page.body.css(":is(main, [role=main])") if not look_of(page, node).hidden]
     marked = {node.mem_id for node in shown}
     outermost = [node for node in shown if sum(each.mem_id in marked for each in lineage(node)) == 1]
@@ -75,7 +75,7 @@ def _edge(node: LexborNode, in_row: bool) -> str:
 
 def _is_left_out(page: Page, node: LexborNode) -> bool:
     if node.tag in UNSEEN_TAGS or node.mem_id not in prose(page).extents:
-        return node.tag != "br"
+        return node.tag in UNSEEN_TAGS
     if look_of(page, node).hidden:
         return True
     if node.tag in ("header", "footer", "aside") and any(each.tag in _SECTIONS for each in lineage(node)):

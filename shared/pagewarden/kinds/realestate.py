@@ -3,7 +3,11 @@
 from pagewarden.kinds.definition import Field, Kind, nobody_wins
 from pagewarden.kinds.parsers import parse_currency
 from pagewarden.kinds.shared_rules import CORROBORATING, shown_wins
+from pagewarden.lists.cards import card_list
+from pagewarden.page import Page
+from pagewarden.page.own_content import own_length
 from pagewarden.values.area import area_unit
+from pagewarden.vocabulary import load
 from pagewarden.witnesses.declared import declared, main_things, meta
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.layout import heading, labelled, picture
@@ -12,14 +16,18 @@ from pagewarden.witnesses.property.listing import listed
 from pagewarden.witnesses.shop.currency import fits_the_price, mark_of_price
 from pagewarden.witnesses.state import item_records, state
 
-_HOME_TYPES = frozenset(
-    ["realestatelisting", "residence", "accommodation", "apartment", "apartmentcomplex", "house", "singlefamilyresidence"]
-)
-_HOME_KEYS = frozenset(["bedrooms", "beds", "bedroomcount", "rooms", "livingarea", "livingspace", "floorsize", "surface", "propertytype"])
+_HOME_TYPES = frozenset(load("property")["schema_types"])
+_HOME_KEYS = frozenset(load("property")["state_keys"])
 _FACTS = ("transaction_type", "property_kind", "bedrooms", "usable_area", "land_area", "disposition")
 _FEWEST_FACTS = 3
 _REFERENCE_STRENGTH = 0.7
 _FIRST_OF_SIGNS = 0.95
+
+
+def _lists_properties(page: Page) -> bool:
+    cards = card_list(page, "realestate")
+    members = cards.members if cards and len(cards.members) > 2 else []
+    return sum(len(member.card.text) for member in members) > own_length(page) / 2
 
 
 def _recognise(inquiry: Inquiry) -> float:
@@ -29,6 +37,8 @@ def _recognise(inquiry: Inquiry) -> float:
     if any(thing.types & _HOME_TYPES for thing in main_things(inquiry)):
         return _FIRST_OF_SIGNS
     if not any(inquiry.verdict(name).winner for name in _FACTS[:2]):
+        return 0
+    if _lists_properties(inquiry.page):
         return 0
     known = [name for name in _FACTS if inquiry.verdict(name).winner]
     is_measured = len(set(known) - set(_FACTS[:2])) > 0
@@ -51,6 +61,7 @@ REALESTATE = Kind(
             declared=(declared("name"), meta("og:title", strength=0.5)),
             state=(state("title", "headline", strength=CORROBORATING),),
             layout=(heading,),
+            checks=(naming.is_only_a_title,),
             rule=shown_wins,
         ),
         Field(
@@ -75,9 +86,10 @@ REALESTATE = Kind(
             declared=(
                 listed("offers.priceCurrency", "offers.priceSpecification.priceCurrency", "priceCurrency"),
                 meta("product:price:currency", "og:price:currency"),
+                price.currency_of_same_offer,
             ),
             state=(state("currency", "currencyCode", "price.currency", "price.currencyCode"),),
-            layout=(mark_of_price,),
+            layout=(mark_of_price, price.currency_of_range, price.currency_by_address),
             checks=(fits_the_price,),
         ),
         Field(
@@ -132,6 +144,7 @@ REALESTATE = Kind(
         Field(name="area_unit", parser=lambda raw, _: area_unit(raw), declared=(areas.unit_of_areas,)),
         Field(
             name="locality",
+            parser=naming.parse_town,
             declared=(listed("address.addressLocality", "location.address.addressLocality"), meta("og:locality")),
             state=(state("city", "locality", "town", "suburb", "address.city", "address.locality", "location.city"),),
             layout=(labelled("property", "labels", "locality"), naming.town_in_heading),
@@ -142,7 +155,7 @@ REALESTATE = Kind(
             declared=(declared("identifier.value", "identifier", "sku", "productID"),),
             state=(state("listingId", "id", strength=CORROBORATING),),
             layout=(naming.id_in_address, labelled("property", "labels", "advert_id", strength=_REFERENCE_STRENGTH)),
-            rule=shown_wins,
+            rule=naming.number_in_address,
         ),
         Field(
             name="image_url",

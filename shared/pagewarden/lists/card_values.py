@@ -10,7 +10,8 @@ from pagewarden.lists.cards import Card, Listed
 from pagewarden.lists.entries import Entry
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Origin
-from pagewarden.page.nodes import lineage, names_of, text_of
+from pagewarden.page.likeness import coverage
+from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of, text_of
 from pagewarden.page.own_content import is_named
 from pagewarden.page.prose import prose
 from pagewarden.values.money import Amount, find_amounts
@@ -39,9 +40,20 @@ def _titles(listed: Listed) -> Iterator[tuple[str, LexborNode]]:
     links = [link.node for link in card.links if link.target.key == listed.link.target.key]
     link_spans = [range(*text.span(node)) for node in links]
 
+    described = " ".join([listed.link.target.url, *(node.attrs.sget("title") for node in links)])
+
     def linked_first(nodes: list[LexborNode]) -> list[LexborNode]:
+        """A card may also head its brand or its seller. The link speaks of the item, and that heading is the larger."""
         shown = (node for node in nodes if not look_of(card.page, node).hidden)
-        return sorted(shown, key=lambda node: not any(text.span(node)[0] in span for span in link_spans))
+        return sorted(
+            shown,
+            key=lambda node: (
+                not any(text.span(node)[0] in span for span in link_spans),
+                is_named(names_of(node), "lists", "not_the_title"),
+                node.tag if node.tag in HEADING_TAGS else "h6",
+                -coverage(text.text_in(node), described),
+            ),
+        )
 
     headings = card.node.css(":is(h1, h2, h3, h4, h5, h6, [itemprop=name], [itemprop=title])")
     yield from ((text_of(node), node) for node in linked_first(headings))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -24,8 +25,14 @@ _DIGITS = re.compile(r"\d+")
 _HEADINGS = f":is({', '.join(sorted(HEADING_TAGS))})"
 # How much each sign adds to a card's quality, which is 1 with all of them.
 _SAYS_SUBJECT, _LINK_SAYS_SUBJECT, _HAS_ID, _HAS_DETAILS, _HAS_PICTURE_OR_HEADING = 0.4, 0.15, 0.1, 0.2, 0.15
-_LEAST_QUALITY = {"product": 0.55, "realestate": 0.55, "job": 0.4}
+_LEAST_QUALITY = {"product": 0.55, "realestate": 0.55, "job": 0.33}
+_HOLDS_OTHERS = 0.25
+_FEWEST_TELLING = 0.3
 _LEAST_QUALITY_ALONE = 0.7
+_PARTS_COMPARED = 80
+_ALIKE = 0.55
+_NEIGHBOURS = 4
+_LONGEST_LONE_CARD = 800
 _MOST = 0.6
 _LESSER_PART = 0.5
 
@@ -45,6 +52,16 @@ class Card:
         return frozenset(_DIGITS.sub("", self.node.attrs.sget("class")).split())
 
     @cached_property
+    def parts(self) -> frozenset[tuple[str | None, str]]:
+        """The sorts of element that it is built from."""
+        nodes = islice(self.node.traverse(), _PARTS_COMPARED)
+        return frozenset((node.tag, _first_class(node)) for node in nodes if node.is_element_node)
+
+    def resembles(self, other: "Card") -> bool:
+        shared = len(self.parts & other.parts)
+        return shared >= _ALIKE * max(len(self.parts), len(other.parts))
+
+    @cached_property
     def form(self) -> float:
         """How much this looks like a card of anything, rather than a bare link."""
         first, end = prose(self.page).extents.get(self.node.mem_id, (0, 0))
@@ -59,6 +76,7 @@ class Listed:
     card: Card
     link: Link
     quality: float
+    says_subject: bool
 
 
 @dataclass(frozen=True)
@@ -107,9 +125,13 @@ def _groups(page: Page) -> list[list[Card]]:
             if outer in beside or _is_beside_the_list(page, node):
                 beside.add(node.mem_id)
         if card.node.mem_id not in beside and _could_be_card(card):
-            parent_class = _DIGITS.sub("", card.node.parent.attrs.sget("class")) if card.node.parent else ""
-            groups.setdefault((places[card.node.mem_id], "".join(parent_class.split()[:1])), []).append(card)
+            box = _first_class(card.node.parent) if card.node.parent else ""
+            groups.setdefault((places[card.node.mem_id], box), []).append(card)
     return list(groups.values())
+
+
+def _first_class(node: LexborNode) -> str:
+    return _DIGITS.sub("", node.attrs.sget("class").strip().partition(" ")[0])
 
 
 def _unplaced(node: LexborNode, places: dict[int, int]) -> list[LexborNode]:
@@ -146,8 +168,32 @@ def _members(group: list[Card], subject: Subject) -> list[Listed]:
         says = subject in subjects_of_text(card.text, card.page.locale)
         link_says = bool(matcher("lists", "links", "of", subject).search(link.target.words))
         signs = _SAYS_SUBJECT * says + _LINK_SAYS_SUBJECT * link_says + _HAS_ID * link.target.has_id
-        members.append(Listed(card, link, card.form + signs))
-    return _without_strays(members)
+        members.append(Listed(card, link, card.form + signs - _HOLDS_OTHERS * _holds_other_items(card, link), says))
+    if len(members) == 1:
+        return members
+    repeated = [member for number, member in enumerate(members) if _has_a_like(member, members, number)]
+    if not repeated:
+        return []
+    # A promoted card is built differently, but leads to the same sort of address.
+    sorts = {member.link.target.sort for member in repeated} if len(repeated) >= _MOST * len(members) else set()
+    known = set(map(id, repeated))
+    return _without_strays([each for each in members if id(each) in known or each.link.target.sort in sorts])
+
+
+def _holds_other_items(card: Card, main: Link) -> bool:
+    """A row or a department has several links that are written alike and lead to the same sort of address."""
+    return any(
+        link.target.sort == main.target.sort
+        and link.target.key.partition("?")[0] != main.target.key.partition("?")[0]
+        and link.node.attrs.sget("class") == main.node.attrs.sget("class")
+        for link in card.links
+    )
+
+
+def _has_a_like(member: Listed, members: list[Listed], number: int) -> bool:
+    """The sections of a page also stand side by side and hold links, but no two are built alike."""
+    near = members[max(0, number - _NEIGHBOURS) : number + _NEIGHBOURS + 1]
+    return any(each.link.target.key != member.link.target.key and member.card.resembles(each.card) for each in near)
 
 
 def _main_link(card: Card, cards_with: Counter[str], subject: Subject) -> Link:
@@ -198,12 +244,16 @@ def _without_strays(members: list[Listed]) -> list[Listed]:
 
 
 def _is_credible(found: CardList, subject: Subject) -> bool:
-    if len({member.link.target.key for member in found.members}) > 1:
-        return found.quality >= _LEAST_QUALITY[subject]
+    members = found.members
+    if len({member.link.target.key for member in members}) > 1:
+        # Teasers for "Our culture" and "Our offices" are cards too, with neither an id nor a word of the subject.
+        telling = sum(member.says_subject or member.link.target.has_id for member in members)
+        return found.quality >= _LEAST_QUALITY[subject] and telling >= _FEWEST_TELLING * len(members)
     # Nothing repeats in a list of one, so the page's authors must call it a card.
-    node = found.members[0].card.node
-    is_in_list = node.tag in ("li", "article", "tr") or is_named(names_of(node), "lists", "card")
-    return is_in_list and found.quality >= min(_LEAST_QUALITY_ALONE, _LEAST_QUALITY[subject] + _HAS_ID)
+    card = members[0].card
+    is_in_list = card.node.tag in ("li", "article", "tr") or is_named(names_of(card.node), "lists", "card")
+    is_small = len(card.text) <= _LONGEST_LONE_CARD and card.node.mem_id not in around_heading(card.page)
+    return is_in_list and is_small and members[0].says_subject and found.quality >= _LEAST_QUALITY_ALONE
 
 
 def _with_kin(page: Page, best: CardList, lists: list[CardList]) -> CardList:

@@ -31,6 +31,11 @@ class Target:
     words: str
     has_id: bool
 
+    @property
+    def sort(self) -> tuple[str, str, bool, int]:
+        """Equal for the addresses of items of one sort."""
+        return self.host, self.section, self.has_id, self.key.count("/")
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
@@ -66,7 +71,8 @@ def target_of(page: Page, written: object) -> Target | None:
         return None
     # The last step is the item's own name, which may hold any word.
     fixed_words = name_words(" ".join([*(steps[:-1] or steps[:1] * ("-" not in parts.path)), *dict(query)]))
-    if matcher("lists", "links", "actions").search(fixed_words):
+    short_steps = name_words(" ".join([*(s for s in steps[:-1] or steps if s.count("-") < 2), *dict(query)]))
+    if matcher("lists", "links", "actions").search(short_steps) and (len(steps) > 1 or "-" not in parts.path):
         return None
     section = steps[0] if len(steps) > 1 and len(steps[0]) <= _LONGEST_FIRST_STEP else ""
     has_id = bool(_IDENTIFIER.search(key.partition("/")[2]))

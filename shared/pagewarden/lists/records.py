@@ -9,6 +9,7 @@ from pagewarden.lists.links import target_of
 from pagewarden.page import Page
 from pagewarden.page.data import Datum, Origin
 from pagewarden.page.declarations import things
+from pagewarden.page.likeness import split_url
 from pagewarden.page.nodes import name_words
 from pagewarden.page.state import all_records, blobs, datum_at
 from pagewarden.values.money import declared_amount
@@ -75,10 +76,21 @@ def _is_aside(origin: Origin) -> bool:
 
 
 def _by_plain_key(record: object) -> dict[str, Any]:
-    """A record's values, with those of the record that it merely wraps."""
-    own = {plain_key(key): value for key, value in record.items()} if isinstance(record, dict) else {}
-    inner = next((own[key] for key in _keys("wrappers") if isinstance(own.get(key), dict)), {})
-    return {plain_key(key): value for key, value in inner.items()} | own
+    """A record's values, with those of the record that it merely wraps and those that it lists as name and value."""
+    own = _plain(record)
+    inner = _plain(next((own[key] for key in _keys("wrappers") if isinstance(own.get(key), dict)), None))
+    listed = (each for values in (own, inner) for key in _keys("attributes") for each in _as_list(values.get(key)))
+    pairs = (each for each in map(_plain, listed) if isinstance(each.get("name"), str))
+    named = {plain_key(pair["name"]): next(iter(_as_list(pair.get("values"))), pair.get("value")) for pair in pairs}
+    return named | inner | own
+
+
+def _plain(record: object) -> dict[str, Any]:
+    return {plain_key(key): value for key, value in record.items()} if isinstance(record, dict) else {}
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _keys(name: str) -> list[str]:
@@ -102,15 +114,22 @@ def subject_of_records(page: Page, claim: ListClaim) -> Subject | None:
 
 def _entry(page: Page, record: Datum) -> Entry | None:
     values = _by_plain_key(record.value)
-    links = [
-        link for key in _keys("url") if isinstance(link := values.get(key), str) and link.startswith(("/", "http"))
-    ]
+    links = [_address(page, link) for key in _keys("url") if isinstance(link := values.get(key), str)]
     if "variants" in values and isinstance(values.get("handle"), str):
         links.append(f"/products/{values['handle']}")  # Shopify's feeds leave the address to be built
     target = next(filter(None, (target_of(page, link) for link in links)), None)
     titles = (_text(values.get(key)) for key in _keys("title"))
     title = next(filter(None, titles), None)
     return Entry(target.url, title, _price(page, values), record.origin) if target and title else None
+
+
+def _address(page: Page, written: str) -> str | None:
+    """A path without its root counts only if the page's own address shows where it starts. A bare slug never does."""
+    if written.startswith(("/", "http")):
+        return written
+    first_step, slash, _ = written.partition("/")
+    root, found, _ = split_url(page.snapshot.url).path.partition(f"/{first_step}/")
+    return f"{root}/{written}" if slash and found else None
 
 
 def _text(value: object) -> str | None:

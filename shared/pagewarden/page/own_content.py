@@ -18,6 +18,7 @@ Region = Literal["content", "furniture", "strips", "overlays"]
 _FURNITURE_TAGS = frozenset(("nav", "footer", "aside", "dialog"))
 _FURNITURE_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog", "menu"))
 _CONTROLS = frozenset(("a", "button", "option", "label", "select"))
+_STATES = (" has ", " with ", " no ", " without ")
 _LESSER_PART = 0.5
 _LONGEST_STRIP_HEADING = 70
 _MOST_COPIES = 2
@@ -28,7 +29,9 @@ _SHORTEST_STRIP = 40
 @lru_cache(maxsize=8192)
 def is_named(names: str, vocabulary: str, key: str) -> bool:
     """Whether the result of `names_of` holds a word of one of a vocabulary's lists of names."""
-    return bool(matcher(vocabulary, "names", key).search(names))
+    # A name such as "has-sidebar" tells a state, and not what the element is.
+    own = (name for name in names.split("|") if not name.startswith(_STATES))
+    return bool(matcher(vocabulary, "names", key).search("|".join(own)))
 
 
 def own_region(page: Page, node: LexborNode) -> Region:
@@ -105,3 +108,11 @@ def is_own_content(page: Page, node: LexborNode, offset: int | None = None) -> b
     if look_of(page, node).hidden or region_of(page, node) != "content":
         return False
     return not any(place in strip for strip in headed_strips(page))
+
+
+@per_page
+def own_length(page: Page) -> int:
+    """The characters of the page's own content."""
+    text = prose(page)
+    runs = zip(text.runs, text.owners, text.starts, strict=True)
+    return sum(len(run) + 1 for run, node, start in runs if node.tag != "option" and is_own_content(page, node, start))

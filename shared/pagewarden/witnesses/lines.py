@@ -84,7 +84,7 @@ class Line:
         """What the icons and attributes around one element of this line call it, as folded words."""
         extents = prose(self.page).extents
         own = [each for each in islice(lineage(node), 4) if extents.get(each.mem_id) == extents.get(node.mem_id)]
-        described = (each.attributes for each in islice(own[-1].traverse(), _MOST_MARKS))
+        described = (each.attributes for each in islice(own[-1].traverse(), _MOST_MARKS) if each.is_element_node)
         written = (value for attributes in described for key in _DESCRIBING if (value := attributes.get(key)))
         return " ".join(name_words(value).strip() if value.isascii() else fold(value) for value in written)
 

@@ -19,7 +19,7 @@ _LONGEST_TEXT = 80
 
 
 def named(vocabulary: str, key: str) -> Finder:
-    """Only the nearest counts, and only an element with one piece of text: a box of several holds more than the value."""
+    """Only the nearest counts, and only with one piece of text: a box of several holds more than the value."""
 
     def find(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
         page, text = inquiry.page, prose(inquiry.page)

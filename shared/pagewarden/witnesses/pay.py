@@ -47,7 +47,7 @@ def _from_data(page: Page, witness: str, holders: list[Datum], strength: float) 
     source = low or high or whole
     if source is None:
         return
-    ends = [datum and (declared_amount(datum.value, page.locale) or None) for datum in (low, high)]
+    ends = [(declared_amount(datum.value, page.locale) or None) if datum else None for datum in (low, high)]
     salary = Salary(ends[0], ends[1])
     if whole and not any(ends):
         amount = declared_amount(whole.value, page.locale) or None
@@ -97,7 +97,9 @@ def _shown(page: Page) -> list[Statement]:
         elif line.nearness >= _NEAR and len(line.text) <= _LONGEST_BARE_LINE:
             texts.append((line.text, line.node, _BESIDE_HEADING))
     for text, node, strength in texts:
-        if salary := parse_salary(text, page.locale):
+        salary = parse_salary(text, page.locale)
+        # With no word for pay beside it, one figure needs a period to be pay.
+        if salary and (strength > _BESIDE_HEADING or salary.period or salary.low != salary.high):
             found.append((salary, Claim("layout", "", Origin("dom", node=node), text[:LONGEST_SNIPPET], strength)))
     return found
 

@@ -1,5 +1,6 @@
 """The floor area and the land area. A claim's mark is its unit."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -11,8 +12,8 @@ from pagewarden.page import Page, per_page
 from pagewarden.page.data import Datum, Visible
 from pagewarden.page.heading import titles
 from pagewarden.values.area import Area, area_unit, find_areas
-from pagewarden.values.number import declared_number, plain_digits
-from pagewarden.vocabulary import fold, meanings
+from pagewarden.values.number import NUMBER, declared_number, plain_digits
+from pagewarden.vocabulary import fold, load, matcher, meanings
 from pagewarden.witnesses.claim import SURE, Candidate, Claim, Ruling
 from pagewarden.witnesses.declared import snippet_of
 from pagewarden.witnesses.inquiry import Inquiry
@@ -20,6 +21,8 @@ from pagewarden.witnesses.lines import Line, claim_at, own_lines, words_around
 from pagewarden.witnesses.property.listing import listed_data
 from pagewarden.witnesses.state import at_keys, item_records
 
+_BARE = re.compile(NUMBER)
+_NOT_A_SIZE = re.compile(r"[/$€£]|\bp(?:er|ro|ar|or|rice)\b")
 _LONGEST_LINE = 160
 _MOST_AREAS = 60
 _SAME_SIZE = Decimal("0.03")
@@ -43,9 +46,12 @@ def _shown(page: Page) -> list[_Shown]:
 
 
 def _in_line(line: Line) -> Iterator[_Shown]:
-    areas, last = find_areas(line.text, line.page.locale), None
+    if not any(map(str.isdigit, line.text)):
+        return
+    text = _with_unit_last(line)
+    areas, last = find_areas(text, line.page.locale), None
     for area in areas:
-        before, after = words_around(fold(plain_digits(line.text)), area.start, area.end)
+        before, after = words_around(text, area.start, area.end)
         labels = [" ".join(after.split()[:_WORDS_AFTER]), " ".join(before.split()[-_WORDS_BEFORE:])]
         if all(_is_same_size(area, other) for other in areas):
             labels += [line.caption, line.marks(line.node)]
@@ -56,13 +62,25 @@ def _in_line(line: Line) -> Iterator[_Shown]:
         yield (last := _Shown(line, area, measures))
 
 
+def _with_unit_last(line: Line) -> str:
+    """The folded line. Where the unit is in the label, as in "Sq ft: 1,176", it is put after the number."""
+    text = fold(plain_digits(line.text))
+    label, _, number = text.rpartition(": ")
+    if _BARE.fullmatch(number):
+        label = label or line.caption
+        if (unit := matcher("measures", "area").search(label)) and not _NOT_A_SIZE.search(label):
+            return f"{label.replace(unit[0], '')}: {number} {unit[0]}"
+    return text
+
+
 def _is_same_size(one: Area, other: Area) -> bool:
     return abs(one.square_metres - other.square_metres) <= _SAME_SIZE * one.square_metres
 
 
 def visible_area(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
-    """An area without a label is the floor's, unless the advert is for land."""
-    page, is_plot = inquiry.page, inquiry.verdict("property_kind").value == "land"
+    """An area without a label is the floor's, unless the advert is for land or the country sizes houses by it."""
+    page, kind = inquiry.page, inquiry.verdict("property_kind").value
+    is_plot = kind == "land" or (kind == "house" and page.locale.territory in load("property")["land_first"])
     own = ("land",) if field.name == "land_area" else ("usable", "built")
     in_titles = {area.value for title in titles(page) for area in find_areas(title, page.locale)}
     kept: list[Area] = []

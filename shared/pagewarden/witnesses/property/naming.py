@@ -1,7 +1,7 @@
 """What an advert calls itself: sale or let, the kind of property, its place and its number."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import parse_qsl, unquote
 
 from pagewarden.kinds.definition import Field, Finder
@@ -11,15 +11,18 @@ from pagewarden.page.data import Origin
 from pagewarden.page.heading import heading_text, main_headings, titles
 from pagewarden.page.likeness import split_url
 from pagewarden.page.nodes import name_words
+from pagewarden.values.text import text_key
 from pagewarden.vocabulary import fold, matcher, meanings
-from pagewarden.witnesses.claim import Claim
+from pagewarden.witnesses.claim import Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.lines import claim_at, own_lines
 
 _IN_HEADING, _IN_TITLE, _IN_ADDRESS, _NEAR_HEADING = 0.85, 0.72, 0.6, 0.5
 _BESIDE_THE_HEADING = 0.6
 _LONGEST_BADGE = 40
-_ID_STRENGTH = 0.9
+_LONGEST_TOWN = 60
+_LONGEST_TITLE = 200
+_CONFIRMED_ID, _UNCONFIRMED_ID = 0.9, 0.63
 _ID_ALONE = re.compile(
     r"\d{5,}|[a-z]{1,4}\d{5,}|(?=.*\d)(?=.*[A-Z])(?=.*[a-z])[A-Za-z\d]{10,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 )
@@ -72,8 +75,41 @@ def id_in_address(inquiry: Inquiry, _field: Field) -> list[Claim]:
     ids = [value for name, value in parse_qsl(parts.query) if name.lower() in ("id", "listingid", "propertyid")]
     for step in steps:
         ids += [step] if _ID_ALONE.fullmatch(step) else _ID_AMONG_WORDS.findall(step)
+    if not ids:
+        return []
     # Of several numbers the others stand for a town or a category, and are shorter.
-    return [Claim("layout", max(ids, key=len), Origin("url"), parts.path, _ID_STRENGTH)] if ids else []
+    confirmed = [each for each in ids if _is_confirmed(inquiry.page, each)]
+    strength = _CONFIRMED_ID if confirmed else _UNCONFIRMED_ID
+    return [Claim("layout", max(confirmed or ids, key=len), Origin("url"), parts.path, strength)]
+
+
+def _is_confirmed(page: Page, number: str) -> bool:
+    """Whether the page has this number on its own, as text or data, and not only within links."""
+    alone = re.compile(rf"{re.escape(number)}(?<![\w/-].{{{len(number)}}})(?![\w/-])")
+    return bool(alone.search(page.source))
+
+
+def number_in_address(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
+    """A portal and an agent each number an advert. The portal's is the one in its address."""
+    address = text_key(unquote(inquiry.page.snapshot.url))
+    stated = [
+        rival
+        for rival in rivals
+        if text_key(str(rival.value)) in address
+        and any(claim.origin.source != "url" or claim.strength == _CONFIRMED_ID for claim in rival.claims)
+    ]
+    longest = max(stated, key=lambda rival: len(str(rival.value)), default=None)
+    return longest and Ruling(longest, "this number is also in the advert's address")
+
+
+def parse_town(raw: object, page: Page) -> str | None:
+    """Without the region and the country that often follow it."""
+    town = (parse_text(raw, page) or "").partition(",")[0].strip()
+    return town if any(map(str.isalpha, town)) and len(town) <= _LONGEST_TOWN else None
+
+
+def is_only_a_title(_inquiry: Inquiry, claim: Claim) -> str | None:
+    return "it is a whole summary box" if len(str(claim.value)) > _LONGEST_TITLE else None
 
 
 def town_in_heading(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:

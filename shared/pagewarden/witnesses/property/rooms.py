@@ -49,7 +49,9 @@ def _counts(folded: str, rooms: str) -> Iterator[Decimal]:
         word = words.match(folded[number.end() :].lstrip(" -"))
         # "Bathrooms 2 Bedrooms 4" ends with the count that "Bedrooms" labels.
         labels_lead = folded[-1].isdigit() and not folded[0].isdigit() and len(before.split()) <= 1 and bool(before)
-        is_labelled = words.fullmatch(before.rstrip(": ")) and (":" in before or (labels_lead and before[-1] == "s"))
+        # Alone, "Bedroom 2" is the name of a room.
+        is_count = ":" in before or (labels_lead and (before[-1] == "s" or len(_COUNT.findall(folded)) > 1))
+        is_labelled = is_count and words.fullmatch(before.rstrip(": "))
         if is_labelled or (word and not labels_lead and not word.string[word.end() :].lstrip().startswith(":")):
             yield Decimal(number[1].replace(",", "."))
 
@@ -63,7 +65,8 @@ def _shown_counts(page: Page, rooms: str) -> Iterator[tuple[Line, Decimal, bool]
         if line.node.tag == "a" or (line.node.parent and line.node.parent.tag == "a"):
             continue  # a link to a search: "3 bedroom houses in Leeds"
         if _COUNT.fullmatch(line.folded) and line.caption:
-            if (word := words.search(line.caption)) and word.end() >= len(line.caption.rstrip(".(s)")):
+            label = matcher("property", "count_of").sub("", line.caption).replace("(s)", "").strip(". ")
+            if words.fullmatch(label):
                 yield line, Decimal(line.folded.replace(",", ".")), True
             continue
         yield from ((line, count, False) for count in _counts(line.folded, rooms))
