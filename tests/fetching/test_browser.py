@@ -130,6 +130,11 @@ async def test_navigations_obey_robots_txt_and_its_crawl_delay(browser, site):
     assert all(later.at - earlier.at >= 0.2 for earlier, later in pairwise(site.visits))
 
 
+async def test_a_page_that_forwards_in_a_moment_is_followed(browser, site):
+    site.pages |= {"/": '<meta http-equiv=refresh content="1; url=/new">', "/new": "<p>Here"}
+    assert (await browser.page(site.url)).url == f"{site.url}/new"
+
+
 async def test_a_page_that_reloads_for_ever_is_given_up(browser, site):
     site.pages["/"] = "<script>location.reload()</script>"
     assert "redirects more than" in str(await browser.fails("http_error", site.url))

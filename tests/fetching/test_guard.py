@@ -1,6 +1,5 @@
 """Ranges are tested as a pure function. Connections go only to loopback servers that the tests start."""
 
-import asyncio
 import socket
 import ssl
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -70,14 +69,14 @@ async def test_every_redirect_is_guarded(client, site, forbidden_site, path):
 
 
 @pytest.fixture
-async def dns(monkeypatch):
+def dns(monkeypatch):
     """The answers that the resolver will give, one list of addresses for each question."""
     answers = []
 
-    async def getaddrinfo(host, port, **_):
+    def getaddrinfo(host, port, **_):
         return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, 0)) for address in answers.pop(0)]
 
-    monkeypatch.setattr(asyncio.get_running_loop(), "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
     return answers
 
 

@@ -63,6 +63,8 @@ def test_a_page_that_only_resembles_a_block_is_not_one(markup, status):
         (f'{MENU}<h1>Job</h1><div class="spinner"></div>{APP}', True),
         (f"<h1>{{{{ name }}}}</h1><p>{{{{ price }}}}</p>{APP}", True),
         ("<body><script>document.body.innerHTML = render()</script>", True),
+        ('<meta http-equiv="Refresh" content="0; URL=/new"><p>Moving', True),
+        ('<meta http-equiv="refresh" content="60"><p>Sold out', False),
         ('<div id="root"></div>', False),
         (f"<h1>Kettle</h1><p>€49.90</p>{APP}", False),
         (f'<h1>Kettle</h1><p>€49.90</p><div id="modal-root"></div>{APP}', False),

@@ -3,7 +3,9 @@
 import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from itertools import chain, zip_longest
 from typing import TypeVar
@@ -14,6 +16,8 @@ from pagewarden.net.addresses import Address, Network, is_permitted, literal_add
 Connection = TypeVar("Connection")
 
 _SECONDS_BEFORE_NEXT_ADDRESS = 3.0
+# asyncio's own pool has so few threads that a handful of dead name servers would hold up every other host.
+_RESOLVERS = ThreadPoolExecutor(64, "resolver")
 
 
 class Guard:
@@ -51,7 +55,8 @@ async def resolve(host: str) -> list[Address]:
     if literal := literal_address(host):
         return [literal]
     try:
-        answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        question = partial(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
+        answers = await asyncio.get_running_loop().run_in_executor(_RESOLVERS, question)
     except (socket.gaierror, UnicodeError) as error:
         raise OSError(f"the name {host} could not be resolved") from error
     found = list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))

@@ -23,6 +23,7 @@ _MOUNTS = (
 )
 _MOUNTS_TRIED = 20
 _PENDING = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [class*=loader i], [class*=loading i], [v-cloak]"
+_FORWARDS = "head > meta[http-equiv=refresh i][content*=url i]"
 _TEMPLATE_SLOT = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _ENOUGH = 600  # characters of its own, outside menus and links, that make a page more than a shell
 _LITTLE = 200
@@ -35,10 +36,12 @@ def may_render_more(tree: LexborHTMLParser) -> bool:
 
 
 def is_shell(tree: LexborHTMLParser) -> bool:
-    """Whether the page has scripts, and lacks content where they would put it."""
+    """Whether the page has scripts and lacks content where they would put it, or only sends a browser elsewhere."""
     if tree.body is None:
         return False
     text = _own_text(tree.body)
+    if len(text) < _LITTLE and tree.css_first(_FORWARDS):
+        return True
     if len(text) >= _ENOUGH or not may_render_more(tree):
         return False
     if len(_TEMPLATE_SLOT.findall(text)) > 1:

@@ -25,7 +25,12 @@
     clear(timer);
   };
 
+  const refreshes = () => {
+    const refresh = document.querySelector("meta[http-equiv=refresh i][content*=url i]");
+    return Number(parseFloat(refresh?.content) * 1000 <= LONGEST_AWAITED_MS);
+  };
+
   Object.defineProperty(window, Symbol.for("pagewarden.activity"), {
-    value: () => (document.readyState === "loading" ? null : [changes, timers.size]),
+    value: () => (document.readyState === "loading" ? null : [changes, timers.size + refreshes()]),
   });
 })();
