@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/installed
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: help run demo test lint chaos lock
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-6s %s\n", $$1, $$2}' Makefile
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet uv
+
+$(READY): requirements-dev.txt pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(VENV) --compile-bytecode -r requirements-dev.txt -e .
+	@touch $@
+
+run: $(READY) ## Start every service on this machine
+	@$(BIN)/python scripts/programs.py nats-server
+	$(BIN)/pagewarden up $(ARGS)
+
+demo: $(READY) ## Watch a loopback shop through a redesign and a fall in price
+	@$(BIN)/python scripts/programs.py nats-server
+	@$(BIN)/python scripts/demo.py
+
+test: $(READY) ## Run the tests, on real servers and a real browser
+	@$(BIN)/python scripts/programs.py nats-server mongod chromium
+	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+
+lint: $(READY) ## Check style, types and the layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+chaos: $(READY) ## Kill services, the bus and the database while prices cross their thresholds
+	@$(BIN)/python scripts/programs.py nats-server mongod
+	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+lock: | $(BIN)/uv ## Pin the dependencies again
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt

@@ -1,0 +1,153 @@
+"""Kills services, the bus and the database with SIGKILL while prices cross their thresholds, then audits the events."""
+
+import argparse
+import asyncio
+import json
+import random
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import nats
+from nats.js.errors import NotFoundError
+
+from tests.support.servers import local_mongo, local_nats
+from tests.support.shop import product, watch
+from tests.support.site import Site
+from tests.support.system import SERVICES, System, joined, wait_until_ready
+from tests.support.waiting import until
+
+RESUME_WITHIN = 60
+HOSTS = 20
+THRESHOLD = 50
+
+
+class Chaos:
+    def __init__(self, folder, resources, seed):
+        self.random = random.Random(seed)
+        self.bus = resources.enter_context(local_nats(folder / "bus"))
+        self.mongo = resources.enter_context(local_mongo(folder / "mongo"))
+        self.shops = [resources.enter_context(Site(f"127.0.0.{n + 1}")) for n in range(HOSTS)]
+        self.system = resources.enter_context(
+            System(folder, nats_url=self.bus.url, mongo_url=f"{self.mongo.url}/chaos")
+        )
+        self.services = self.system.start_each(SERVICES * 2)
+        self.stored, self.kills, self.recoveries = [], Counter(), []
+
+    async def publish(self, team, numbers):
+        """As a careful client does: again and again, until the bus confirms."""
+        for number in numbers:
+            shop, name = self.shops[number % HOSTS], f"w{number}"
+            shop.pages[f"/{name}"] = lambda _: product(self.random.choice([40, 45, 55, 60]))
+            while name not in self.stored:
+                with suppress(nats.errors.Error):
+                    await team.publish("put", watch(shop, name, every="15s"))
+                    self.stored.append(name)
+                await asyncio.sleep(0.02)
+
+    async def wave(self, team, kills):
+        """Kills at random moments, the bus and the database among them, then times how long all work takes to resume."""
+        victims = [self.bus, self.mongo, *self.random.choices(self.services, k=kills - 2)]
+        self.random.shuffle(victims)
+        for victim in victims:
+            await asyncio.sleep(self.random.uniform(0.2, 3))
+            victim.kill()
+            self.kills[{self.bus: "bus", self.mongo: "database"}.get(victim) or victim.command[-3]] += 1
+            victim.start()
+        # Emulated on Arm, the database takes long to recover, and no work can resume before it has.
+        for server in (self.bus, self.mongo):
+            await asyncio.to_thread(server.wait_for_port)
+        calm, seen, waiting = time.monotonic(), len(team.events), set(self.stored)
+        await until(lambda: waiting <= {e["watch"] for e in team.events[seen:] if e["type"] == "checked"}, 300)
+        self.recoveries.append(round(time.monotonic() - calm))
+        print(f"{self.kills.total()} kills; every watch was checked again in {self.recoveries[-1]} s", file=sys.stderr)
+
+    async def settle(self, team):
+        """Stops the checks, and gives every event that the bus holds."""
+        for service in self.services:
+            await asyncio.to_thread(wait_until_ready, service)
+        for name in self.stored:
+            await team.publish("pause", {"id": name})
+        jetstream = team.client.jetstream()
+
+        async def is_idle():
+            queues = [info.state for info in await jetstream.streams_info() if info.config.retention == "workqueue"]
+            return not any(state.messages for state in queues)
+
+        await until(is_idle, 300)
+        events = []
+        for number in range(1, (await jetstream.stream_info("PAGEWARDEN_EVENTS")).state.last_seq + 1):
+            with suppress(NotFoundError):
+                events.append(json.loads((await jetstream.get_msg("PAGEWARDEN_EVENTS", number)).data))
+        alerts = {event["id"] for event in events if event["type"] == "alert"}
+        with suppress(AssertionError):  # the audit names what is missing
+            await until(lambda: alerts <= {hook.headers["webhook-id"] for hook in self.hooks()}, RESUME_WITHIN)
+        return events, (await jetstream.stream_info("PAGEWARDEN_DEAD")).state.messages
+
+    def hooks(self):
+        return [visit for shop in self.shops for visit in shop.visits_to("/hook")]
+
+
+def edges(events):
+    """The checks at which a price was read below the threshold for the first time since it was last read above."""
+    below, found = defaultdict(bool), []
+    for event in {event["id"]: event for event in events if event["type"] == "checked"}.values():
+        price = event["result"].get("product", {}).get("price")
+        if price is not None:
+            if price < THRESHOLD and not below[event["watch"]]:
+                found.append(event["check"])
+            below[event["watch"]] = price < THRESHOLD
+    return found
+
+
+def audit(chaos, events, dead_letters):
+    alerts = {event["id"]: event for event in events if event["type"] == "alert"}
+    hooks = [hook for hook in chaos.hooks() if hook.json()["type"] == "alert"]
+    expected, told = Counter(edges(events)), Counter(event["check"] for event in alerts.values())
+    accepted = {event["watch"] for event in events if event["type"] == "accepted" and event["request"] == "put"}
+    faults = {
+        "watches lost": len(set(chaos.stored) - accepted),
+        "edges without an alert": (expected - told).total(),
+        "alerts without an edge": (told - expected).total(),
+        "alerts not delivered": len(alerts.keys() - {hook.headers["webhook-id"] for hook in hooks}),
+        "deliveries that differ from their alert": sum(h.json() != alerts.get(h.headers["webhook-id"]) for h in hooks),
+        "dead letters": dead_letters,
+        f"waves that took over {RESUME_WITHIN} s to resume": sum(s > RESUME_WITHIN for s in chaos.recoveries),
+    }
+    figures = {
+        "watches": len(chaos.stored),
+        "kills": dict(chaos.kills),
+        "checks": len({event["id"] for event in events if event["type"] == "checked"}),
+        "edges": expected.total(),
+        "alerts": len(alerts),
+        "repeated deliveries": len(hooks) - len({hook.headers["webhook-id"] for hook in hooks}),
+        "seconds to resume": chaos.recoveries,
+    }
+    return figures, faults
+
+
+async def run(folder, watches, waves, kills_per_wave, seed):
+    with ExitStack() as resources:
+        chaos = Chaos(folder, resources, seed)
+        async with joined(chaos.bus.url, "chaos") as team:
+            await chaos.publish(team, range(watches // 2))
+            await until(lambda: team.seen("alert"))
+            publishing = asyncio.create_task(chaos.publish(team, range(watches // 2, watches)))
+            for _ in range(waves):
+                await chaos.wave(team, kills_per_wave)
+            await publishing
+            return audit(chaos, *await chaos.settle(team))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option, default in {"--watches": 200, "--waves": 7, "--kills-per-wave": 8, "--seed": 1}.items():
+        parser.add_argument(option, type=int, default=default)
+    logs = Path(tempfile.mkdtemp(prefix="pagewarden-chaos-"))
+    print(f"Logs are in {logs}", file=sys.stderr)
+    figures, faults = asyncio.run(run(logs, **vars(parser.parse_args())))
+    print(json.dumps(figures | faults, indent=2))
+    sys.exit(any(faults.values()))

@@ -1,0 +1,104 @@
+"""Confirmation, edits and blindness."""
+
+import pytest
+
+from pagewarden.outcome import RepairNote
+from tests.notifier.story import DOWN, Story, on, reading
+
+CHEAP = on("price", "below", 50)
+REPAIRED = {"recipe": "r2", "repairs": [RepairNote(field="price", rung="label")], "declared": False}
+
+
+@pytest.fixture
+def story():
+    story = Story(CHEAP)
+    story.read(reading(price=60))
+    return story
+
+
+@pytest.mark.parametrize(
+    ("page", "fetches_again"),
+    [
+        (reading(price=45, declared=False), False),
+        (reading(price=6), False),
+        (reading(price=6, declared=False), True),
+        (reading(price=45, **REPAIRED), True),
+        (reading(price=45, recipe="repaired for another watch"), True),
+    ],
+)
+def test_a_repair_or_an_undeclared_jump_is_fetched_again_before_it_alarms(story, page, fetches_again):
+    assert story.read(page)
+    assert (story.confirmations, story.last().confirmed) == (int(fetches_again), fetches_again)
+
+
+def test_a_repair_that_raises_no_alert_costs_no_second_fetch(story):
+    story.read(reading(price=55, **REPAIRED))
+    assert (story.confirmations, len(story.all("repaired"))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        reading(price=44, recipe="r2"),
+        reading(price=45, recipe="r2", disputed=True),
+        reading(price=45, unit="USD"),
+        DOWN,
+    ],
+    ids=["another value", "a witness objects", "another currency", "a failure"],
+)
+def test_what_a_second_fetch_does_not_bear_out_is_unknown_and_is_looked_at_again_soon(story, second):
+    assert not story.read(reading(price=45, **REPAIRED), second)
+    assert story.state.last.reading.values.get("price") is None
+    assert story.state.known["price"].value == 60
+    assert story.state.recheck_at == story.now + 300
+    assert len(story.all("repaired")) == 1
+    assert story.read(reading(price=45, recipe="r2"))
+    assert story.confirmations == 2
+
+
+def test_a_list_that_suddenly_empties_is_fetched_again():
+    story = Story(on("f", "removed_items"), kind="custom", fields={"f": "list"})
+    full, empty = (reading("custom", declared=False, f=items) for items in (["a", "b", "c"], []))
+    assert [story.read(full), story.read(empty, full), story.read(full), story.read(empty)] == [
+        False,
+        False,
+        False,
+        True,
+    ]
+
+
+def test_a_renamed_alert_keeps_its_state_and_a_changed_one_does_not(story):
+    story.read(reading(price=45))
+    story.edit(None, alerts=[{"name": "renamed", "when": CHEAP, "cooldown": "1s"}], every="5m")
+    assert not story.read(reading(price=45))
+    story.edit(on("price", "below", 49))
+    assert story.read(reading(price=45))
+
+
+@pytest.mark.parametrize(
+    "edit", [{"url": "https://shop.example/other"}, {"examples": {"price": "12"}}, {"cookies": {"a": "b"}}]
+)
+def test_reading_a_field_from_elsewhere_is_not_a_change(edit):
+    story = Story(on("price", "changed"))
+    story.read(reading(price=60))
+    story.edit(on("price", "changed"), **edit)
+    assert story.fired("price", [12, 13]) == [1]
+
+
+def test_a_blind_watch_says_so_once_with_the_cause_and_once_more_when_it_recovers(story):
+    story.fired("price", [DOWN, DOWN, 60, DOWN, None])
+    assert not story.all("failing")
+    story.fired("price", [None, DOWN, DOWN, 60, 60])
+    assert [event.type for event in story.events if event.type != "checked"] == ["failing", "recovered"]
+    assert story.last("failing").reason.message == "price is not on the page"
+
+
+def test_a_null_that_no_alert_needs_is_not_blindness():
+    story = Story({"all": [CHEAP, on("in_stock", "equals", True)]})
+    story.fired("", [reading(price=None, in_stock=False)] * 5)
+    assert not story.all("failing")
+
+
+def test_only_a_check_that_differs_from_the_last_enters_the_history(story):
+    noted = [(story.fired("price", [price]), story.state.noteworthy)[1] for price in (60, 55, 55, DOWN, DOWN, 55)]
+    assert noted == [False, True, False, True, False, True]

@@ -1,0 +1,63 @@
+import csv
+import io
+
+import pytest
+
+from tests.support.shop import product
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.xdist_group("commands")
+
+FILE = """\
+watches:
+  - id: kettle
+    url: {url}/kettle
+    every: 2 Hours
+    alerts:
+      - {{name: cheap, cooldown: 90m, when: {{not: {{field: price, op: Above, value: "49,90"}}}}}}
+  - {{id: 7, url: "{url}/seven", cron: "0 8 * * *", timezone: Europe/Prague, paused: yes, title: "no"}}
+"""
+
+
+@pytest.fixture
+def watch(system, team):
+    return lambda *arguments, **options: system.json("watch", *arguments, "--team", team.name, **options)
+
+
+async def test_a_watch_is_added_checked_paused_and_deleted(system, watch, team, site):
+    site.pages["/kettle"] = product(60, "=cmd|calc")
+    name = watch("add", f"{site.url}/kettle", "--when", "price below 50 and in_stock is yes")["id"]
+    await until(lambda: team.seen("checked"))
+    site.pages["/kettle"] = product(45, "=cmd|calc")
+    assert watch("check", name, "--wait")["product"]["price"] == 45
+    assert [(status["health"], status["values"]["price"]) for status in watch("list")] == [("ok", 45)]
+    assert [(point["values"]["price"], len(point["alerts"])) for point in watch("history", name)] == [(60, 0), (45, 1)]
+    sheet = system.run("watch", "history", name, "--csv", "--team", team.name).stdout
+    assert [row["product_name"] for row in csv.DictReader(io.StringIO(sheet))] == ["'=cmd|calc"] * 2
+    watch("pause", name)
+    assert watch("show", name)["paused"]
+    assert watch("delete", name)[0]["effect"] == "deleted"
+    assert system.run("watch", "show", name, "--team", team.name).returncode == 1
+
+
+def test_add_does_not_overwrite_another_watch_unless_told_to(system, watch, team, site):
+    watch("add", f"{site.url}/a", "--id", "one")
+    assert watch("add", f"{site.url}/a", "--id", "one")["effect"] == "unchanged"
+    assert system.run("watch", "add", f"{site.url}/b", "--id", "one", "--team", team.name).returncode == 2
+    assert watch("add", f"{site.url}/b", "--id", "one", "--replace")["effect"] == "updated"
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_export_and_apply_round_trip(system, watch, team, site, form):
+    assert [row["effect"] for row in watch("apply", "-f", "-", stdin=FILE.format(url=site.url))] == ["created"] * 2
+    exported = system.run("watch", "export", "--team", team.name, *form).stdout
+    assert [row["effect"] for row in watch("apply", "-f", "-", stdin=exported)] == ["unchanged"] * 2
+    system.json("watch", "apply", "-f", "-", "--team", f"{team.name}-copy", stdin=exported)
+    assert system.run("watch", "export", "--team", f"{team.name}-copy", *form).stdout == exported
+
+
+def test_apply_reports_every_fault_and_publishes_nothing(system, watch, team, site):
+    faulty = FILE.format(url=site.url) + "  - {id: x, url: nowhere}\n  - {id: kettle, url: 'https://shop.example/'}\n"
+    done = system.run("watch", "apply", "-f", "-", "--team", team.name, stdin=faulty)
+    assert (done.returncode, "watch 3 ('x'): url" in done.stderr, "same id" in done.stderr) == (2, True, True)
+    assert watch("list") == []

@@ -1,0 +1,138 @@
+"""The one policy for jobs that go wrong, and full streams, on a real bus."""
+
+import asyncio
+import os
+import time
+from contextlib import AsyncExitStack
+
+import pytest
+from nats.js.errors import APIError
+from pydantic import TypeAdapter
+
+from pagewarden.bus import middleware
+from pagewarden.bus.dead_letters import dead_jobs, replay
+from pagewarden.bus.runtime import Runtime
+from pagewarden.errors import NotYetError, UnavailableError
+from pagewarden.events import Checked, Recovered
+from pagewarden.messages import Check, FetchJob, Result
+from pagewarden.request import ReadRequest
+from pagewarden.scope import Scope
+from pagewarden.settings import SystemSettings
+from pagewarden_notifier.trimming import make_room
+from tests.support.waiting import until
+
+JOB = FetchJob.first(
+    Check(
+        id="c1",
+        scope=Scope(team="t", watch="w"),
+        request=ReadRequest(url="https://shop.example/"),
+        started=0,
+        deadline=0,
+    )
+)
+
+
+@pytest.fixture
+async def runtime(bus, store, monkeypatch):
+    monkeypatch.setattr(middleware, "RETRY_DELAYS", (0.05, 0.1))
+    monkeypatch.setattr(middleware, "_OUTAGE_PAUSE", 0.01)
+    async with AsyncExitStack() as resources:
+        runtime = Runtime(SystemSettings(nats_url=bus, stream_size="1MiB"), store, resources)
+        await runtime.connect("test")
+        resources.push_async_callback(runtime.drain)
+        yield runtime
+
+
+async def working(runtime, *troubles):
+    """Starts a worker that meets the troubles in turn and then succeeds. Gives its attempts and its results."""
+    attempts, results = [], []
+
+    async def handle(job):
+        attempts.append(time.monotonic())
+        if len(attempts) <= len(troubles):
+            raise troubles[len(attempts) - 1]
+        return Result(check=job.check, sighting=None, next_pool="http")
+
+    async def collect(result):
+        results.append(result)
+
+    runtime.consume("fetch", TypeAdapter(FetchJob), handle, workers=2)
+    runtime.consume("results", TypeAdapter(Result), collect, workers=1)
+    await runtime.start()
+    return attempts, results
+
+
+async def dead(runtime):
+    return [job async for job in dead_jobs(runtime.publisher.jetstream)]
+
+
+async def test_a_failed_job_is_tried_again_after_growing_delays(runtime):
+    attempts, results = await working(runtime, KeyError(), KeyError())
+    await runtime.publisher.send(JOB)
+    await until(lambda: results)
+    assert attempts[1] - attempts[0] >= 0.05
+    assert attempts[2] - attempts[1] >= 0.1
+    assert not await dead(runtime)
+
+
+async def test_a_job_that_keeps_failing_is_a_dead_letter_that_ends_its_check_and_can_be_replayed(runtime):
+    attempts, results = await working(runtime, *[ValueError("no\r\nGood: é")] * 3)
+    await runtime.publisher.send(JOB)
+    await until(lambda: results)
+    assert results[0].sighting.reading.error.code == "internal"
+    [letter] = await dead(runtime)
+    assert (letter.queue, letter.cause) == ("fetch", "ValueError: no Good: \\xe9")
+    await replay(runtime.publisher.jetstream, letter)
+    asked = await runtime.publisher.jetstream.get_msg("PAGEWARDEN_REQUESTS", 1)
+    assert (asked.subject, asked.data) == ("pagewarden.request.t.check", b'{"id":"w"}')
+    assert (len(attempts), await dead(runtime)) == (3, [])
+
+
+async def test_an_outage_or_a_wait_never_makes_a_dead_letter(runtime):
+    _, results = await working(runtime, *[UnavailableError("down"), NotYetError(0.01, "turn")] * 10)
+    await runtime.publisher.send(JOB)
+    await until(lambda: results)
+    assert results[0].sighting is None
+    assert not await dead(runtime)
+
+
+async def test_readiness_is_red_while_an_outage_stalls_the_work(runtime):
+    await working(runtime, *[UnavailableError("the store is down")] * 100_000)
+    assert await runtime.faults() == []
+    await runtime.publisher.send(JOB)
+    assert await until(runtime.faults) == ["fetch: the store is down"]
+
+
+@pytest.mark.parametrize("body", [b"", b"junk", b'\0\0\0\r{"version":2}'])
+async def test_a_message_that_cannot_be_understood_is_a_dead_letter_at_once(runtime, body):
+    attempts, _ = await working(runtime)
+    await runtime.publisher.jetstream.publish("pagewarden.work.fetch", body)
+    [letter] = await until(lambda: dead(runtime))
+    assert (letter.body, attempts) == (body, [])
+
+
+async def test_a_message_sent_twice_is_handled_once(runtime):
+    await asyncio.gather(runtime.publisher.send(JOB), runtime.publisher.send(JOB))
+    assert (await runtime.publisher.jetstream.stream_info("PAGEWARDEN_FETCH")).state.messages == 1
+
+
+async def test_a_full_queue_refuses_new_requests_and_keeps_the_accepted_ones(runtime):
+    jetstream, accepted = runtime.publisher.jetstream, 0
+    with pytest.raises(APIError, match="maximum bytes"):
+        for _ in range(100):
+            await jetstream.publish("pagewarden.request.t.put", os.urandom(50_000))
+            accepted += 1
+    state = (await jetstream.stream_info("PAGEWARDEN_REQUESTS")).state
+    assert (state.first_seq, state.messages) == (1, accepted)
+
+
+async def test_a_full_event_stream_sheds_old_checks_and_never_a_notice(runtime):
+    head = {"team": "t", "watch": "w", "at": "", "check": "c", "url": ""}
+    await runtime.publisher.emit(
+        Recovered(id="first", **head, title="", message="", reason={"code": "gone", "message": ""})
+    )
+    for number in range(100):
+        await runtime.publisher.emit(Checked(id=str(number), **head, result={"text": "x" * 50_000}))
+        await make_room(runtime.publisher.jetstream)
+    assert (await runtime.publisher.jetstream.get_msg("PAGEWARDEN_EVENTS", 1)).subject.endswith(".recovered")
+    assert b'"id":"99"' in (await runtime.publisher.jetstream.get_msg("PAGEWARDEN_EVENTS", 101)).data

@@ -1,0 +1,97 @@
+import io
+import json
+
+import pytest
+
+from pagewarden.errors import InvalidInputError
+from pagewarden.records.state import Point
+from pagewarden.spreadsheet import cell, write_history
+from pagewarden.watches.files import as_yaml, watches_in
+
+WATCHES = [{"id": "a", "url": "https://shop.example/ž"}, {"id": "b", "url": "https://shop.example/"}]
+YAML = "- id: a\n  url: https://shop.example/ž\n- id: b\n  url: https://shop.example/\n"
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        YAML.encode(),
+        YAML.replace("\n", "\r\n").encode("utf-8-sig"),
+        YAML.encode("utf-16"),
+        f"# mine\nwatches:\n{YAML}".encode(),
+        "---\nid: a\nurl: https://shop.example/ž\n---\n---\nid: b\nurl: https://shop.example/\n---\n".encode(),
+        json.dumps(WATCHES, indent="\t").encode(),
+        json.dumps(WATCHES).encode("utf-16"),
+        "\n\n".join(map(json.dumps, WATCHES)).encode(),
+        as_yaml(WATCHES).encode(),
+    ],
+)
+def test_a_file_gives_the_same_watches_however_it_was_saved(raw):
+    assert watches_in(raw) == WATCHES
+
+
+def test_yaml_does_not_reinterpret_what_was_typed():
+    [watch] = watches_in(b"examples: {sku: 0123, country: NO, opens: 9:30, price: 49.90, day: 2027-01-02}\nkind: ~")
+    assert list(watch["examples"].values()) == ["0123", "NO", "9:30", "49.90", "2027-01-02"]
+    assert watch["kind"] is None
+
+
+def test_watches_may_share_parts_and_override_them():
+    first, second = watches_in(b"- &base {id: a, every: 1h}\n- {<<: *base, id: b}")
+    assert (first["id"], second) == ("a", {"id": "b", "every": "1h"})
+
+
+def test_merges_of_merges_do_not_multiply():
+    merges = "a0: &a0 {x: y}\n" + "".join(f"a{n}: &a{n} {{<<: [*a{n - 1}, *a{n - 1}]}}\n" for n in range(1, 60))
+    assert watches_in(merges.encode())[0]["a59"] == {"x": "y"}
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [
+        (b"id: a\nurl: b\nid: c", "line 3: the key 'id' is there twice"),
+        (b'{"id": "a", "id": "b"}', "twice"),
+        (b"id: a\n  url: [", "line 2"),
+        (b"https://shop.example/", "a mapping"),
+        (b"id: !!python/object/apply:os.getcwd []", "constructor"),
+        (b"id: \xe9", "UTF-8"),
+        (b"[" * 200_000, "nesting depth"),
+        (BOMB.encode(), "values at most"),
+        (b"&a [*a]", "a mapping"),
+    ],
+    ids=lambda given: repr(given[:20]),
+)
+def test_a_bad_file_is_refused_with_the_cause(raw, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        watches_in(raw)
+
+
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        ("=1+1", "'=1+1"),
+        (" @SUM(A1)", "' @SUM(A1)"),
+        ("a;=1", "a;'=1"),
+        ("-2+3", "'-2+3"),
+        (-2.5, "-2.5"),
+        ("a-b", "a-b"),
+    ],
+)
+def test_no_cell_is_a_formula(value, written):
+    assert cell(value) == written
+
+
+def test_history_has_a_column_for_every_field_that_it_ever_had():
+    points = [
+        Point(at="1", expires=0, values={"=a": True}),
+        Point(at="2", expires=0, values={"b": ["x"]}, alerts=["+1"]),
+    ]
+    write_history(points, file := io.StringIO())
+    assert file.getvalue().splitlines() == [
+        "checked_at,'=a,b,check_error,alerts_fired,fields_repaired",
+        "1,true,,,,",
+        '2,,"[""x""]",,\'+1,',
+    ]

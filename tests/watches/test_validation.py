@@ -1,0 +1,117 @@
+from datetime import timedelta
+
+import pytest
+
+from pagewarden.errors import InvalidInputError
+from pagewarden.watches.shorthand import condition_from, id_for
+from pagewarden.watches.validation import checked_watch
+
+FIELDS = {"opens": "date", "at": "datetime", "tags": "list", "slots": {"type": "list", "fields": {"day": "date"}}}
+BASE = {"id": "w", "url": "https://shop.example/", "kind": "product", "fields": FIELDS}
+
+
+def checked(**more):
+    return checked_watch(BASE | more, 1_800_000_000, timedelta(seconds=30))
+
+
+def when(condition):
+    return {"alerts": [{"name": "a", "when": condition_from(condition) if isinstance(condition, str) else condition}]}
+
+
+def nested(depth):
+    return {"not": nested(depth - 1)} if depth else {"field": "price", "op": "changed"}
+
+
+@pytest.mark.parametrize(
+    ("change", "field", "cause"),
+    [
+        ({"id": "a.b"}, "id", "letters, digits"),
+        ({"id": None}, "id", "required"),
+        ({"url": "shop.example"}, "url", "http://"),
+        ({"url": "file:///etc/hostname"}, "url", "http://"),
+        ({"url": "https://me:pw@shop.example/"}, "url", "secret"),
+        ({"url": "https://shop.example:port/"}, "url", "Port"),
+        ({"kind": "car"}, "kind", "'product'"),
+        ({"kind": "custom", "fields": {}}, "fields", "at least one"),
+        ({"examples": {"prise": "1"}}, "examples.prise", "did you mean 'price'"),
+        ({"ignore": ["/(/"]}, "ignore.0", "regular expression"),
+        ({"every": 15}, "every", "with its unit"),
+        ({"every": "29s"}, "every", "at least 30s"),
+        ({"every": "1h", "cron": "0 * * * *"}, "cron", "not both"),
+        ({"cron": "61 * * * *"}, "cron", "minute"),
+        ({"cron": "* * * * * *"}, "cron", "at least 30s"),
+        ({"cron": "0 0 30 2 *"}, "cron", "day-of-month"),
+        ({"cron": "@daily", "timezone": "../../etc/hostname"}, "timezone", "IANA"),
+        ({"notify": ["slack://token"]}, "notify.0", "name of a channel"),
+        ({"headers": {"Authorization": "Bearer x"}}, "headers.Authorization", "named secret"),
+        ({"headers": {"X-Shop": "a\r\nHost: b"}}, "headers.X-Shop", "ASCII"),
+        ({"headers": {"User-Agent": "Mozilla"}}, "headers.User-Agent", "itself"),
+        ({"steps": [{"action": "fill", "selector": "#a"}]}, "steps.0.value", "needs a value"),
+        ({"alerts": when("price changed")["alerts"] * 2}, "alerts.1.name", "two alerts"),
+        (when("price below"), "alerts.0.when.value", "needs a value"),
+        (when("price below 1.234"), "alerts.0.when.value", "1234 or 1.234"),
+        (when("price below cheap"), "alerts.0.when.value", "not a number"),
+        (when("price below 10%"), "alerts.0.when.value", "share"),
+        (when("price dropped_by -5"), "alerts.0.when.value", "above zero"),
+        (when("price changed 5"), "alerts.0.when.value", "no value"),
+        (when("price changed and in_stock below 1"), "alerts.0.when.all.1.op", "a bool field takes"),
+        (when("in_stock equals maybe"), "alerts.0.when.value", "true or false"),
+        (when("opens before 01/02/2027"), "alerts.0.when.value", "can mean"),
+        (when("slots before 2027-01-02"), "alerts.0.when.op", "slots.NAME"),
+        (when("slots.date before 2027-01-02"), "alerts.0.when.field", "no field 'date'"),
+        (when("tags.day before 2027-01-02"), "alerts.0.when.field", "not a list of records"),
+        (when("slots.day changed"), "alerts.0.when.op", "new_items"),
+        (when({"not": {"field": "price", "op": "under"}}), "alerts.0.when.not.op", "'below'"),
+        (when({"all": []}), "alerts.0.when.all", "at least 1"),
+        (when({"field": "price", "op": "below", "value": 1, "currency": "XYZ1"}), "alerts.0.when.currency", "ISO"),
+        (when(nested(50)), None, "nested"),
+    ],
+)
+def test_a_fault_is_reported_with_its_field_and_cause(change, field, cause):
+    with pytest.raises(InvalidInputError) as raised:
+        checked(**change)
+    assert raised.value.field == field
+    assert cause in raised.value.cause
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("price<49,90", {"field": "price", "op": "below", "value": 49.9}),
+        ("price is below €1 299", {"field": "price", "op": "below", "value": 1299, "currency": "EUR"}),
+        ("price Dropped By 7,5 %", {"field": "price", "op": "dropped_by", "value": "7.5%"}),
+        ("in_stock is YES", {"field": "in_stock", "op": "equals", "value": True}),
+        ("opens before 24.12.2027", {"field": "opens", "op": "before", "value": "2027-12-24"}),
+        ("at after 2027-12-24 9:30", {"field": "at", "op": "after", "value": "2027-12-24T09:30:00"}),
+        ('brand contains "Salt and Pepper"', {"field": "brand", "op": "contains", "value": "Salt and Pepper"}),
+        (
+            "tags new items OR price new_low",
+            {"any": [{"field": "tags", "op": "new_items"}, {"field": "price", "op": "new_low"}]},
+        ),
+    ],
+)
+def test_a_condition_as_people_type_it_is_stored_plainly(typed, plain):
+    watch = checked(**when(typed))
+    assert watch.as_written()["alerts"][0]["when"] == plain
+    assert checked(**watch.as_written()) == watch
+
+
+@pytest.mark.parametrize("sentence", ["price", "price <= 5", "a changed and b changed or c changed"])
+def test_a_sentence_that_is_unclear_is_refused(sentence):
+    with pytest.raises(InvalidInputError):
+        checked(**when(sentence))
+
+
+@pytest.mark.parametrize("every", ["90m", "1h30m", "1.5 Hours", " 5400S "])
+def test_a_duration_may_be_spelled_in_several_ways(every):
+    assert checked(every=every).every == timedelta(minutes=90)
+
+
+def test_an_id_is_made_from_the_url_and_differs_with_it():
+    urls = [
+        "https://shop.example/p/Měděná-konvice.html",
+        "https://shop.example/p/Měděná-konvice.html?size=2",
+        "https://例え.example/",
+    ]
+    ids = [checked(id=id_for(url)).id for url in urls]
+    assert (ids[0].startswith("medena-konvice-"), len(set(ids))) == (True, 3)
