@@ -7,21 +7,23 @@ from dataclasses import replace
 from pagewarden.kinds.definition import Field, Kind, nobody_wins
 from pagewarden.kinds.parsers import PARSERS, Parser
 from pagewarden.page import Page
-from pagewarden.page.data import Datum
+from pagewarden.page.data import Datum, Origin
 from pagewarden.page.declarations import things
-from pagewarden.page.labels import label_key
-from pagewarden.page.nodes import name_words, word_set
+from pagewarden.page.labels import label_key, pairs
+from pagewarden.page.nodes import children, name_words, text_of, word_set
 from pagewarden.page.state import all_records, datum_at
 from pagewarden.request import FieldSpec, FieldType
 from pagewarden.vocabulary import load
 from pagewarden.witnesses.claim import Claim, Value
 from pagewarden.witnesses.declared import claims_from, main_of, main_things, meta_data
 from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
-from pagewarden.witnesses.layout import beside_labels
+from pagewarden.witnesses.layout import LABEL_STRENGTH, beside_labels
+from pagewarden.witnesses.regions import why_unseen
 from pagewarden.witnesses.state import STATE_STRENGTH, at_keys, item_records, plain_key
 
 CUSTOM = Kind(name="custom", fields=(), single_item=False)
 
+_LONGEST_LIST = 20_000
 # For each type asked for, the types of a kind's own field that can serve.
 _SERVED_BY: dict[FieldType, tuple[FieldType, ...]] = {
     "text": ("text", "url", "money", "number", "bool", "date", "datetime"),
@@ -48,7 +50,7 @@ def namesake(kind: Kind, name: str, spec: FieldSpec) -> Field | None:
 def custom_field(name: str, spec: FieldSpec) -> Field:
     """Found by its name alone: as a declared property, a key of state, or a label."""
     field = Field(name=name, type=spec.type, declared=(_property,), state=(_key,), layout=(_label,), rule=nobody_wins)
-    return replace(field, parser=_list_parser(spec), layout=()) if spec.type == "list" else field
+    return replace(field, parser=_list_parser(spec), layout=(_labelled_list,)) if spec.type == "list" else field
 
 
 def _list_parser(spec: FieldSpec) -> Parser:
@@ -119,3 +121,12 @@ def _spellings(name: str) -> re.Pattern[str]:
 
 def _label(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
     return beside_labels(inquiry, field, _spellings(field.name))
+
+
+def _labelled_list(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    page = inquiry.page
+    for pair in pairs(page, _spellings(field.name), longest=_LONGEST_LIST):
+        for listing in pair.node.css(":is(ul, ol)")[:1]:
+            if members := field.parse([text_of(member) for member in children(listing)], page):
+                origin = Origin("dom", (pair.label,), listing)
+                yield Claim("layout", members, origin, pair.label, LABEL_STRENGTH, dismissed=why_unseen(page, listing))

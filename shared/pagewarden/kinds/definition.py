@@ -31,7 +31,7 @@ class Field:
     name: str
     type: FieldType = "text"
     weight: int = 1
-    # The finders of the three free witnesses. Only `layout` may be costly: a known recipe takes its place.
+    # The finders of the three free witnesses. `state` and `layout` search the whole page; `declared` is cheap.
     declared: tuple[Finder, ...] = ()
     state: tuple[Finder, ...] = ()
     layout: tuple[Finder, ...] = ()

@@ -9,14 +9,15 @@ from pagewarden.page.nodes import word_set
 from pagewarden.values.gtin import gtin_key, parse_gtin
 from pagewarden.values.stock import stock_from_declared
 from pagewarden.vocabulary import fold, phrases
+from pagewarden.witnesses.claim import SURE
 from pagewarden.witnesses.declared import declared, main_things, meta
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.layout import heading, labelled, picture
-from pagewarden.witnesses.shop.codes import code_in_form, named_code
-from pagewarden.witnesses.shop.controls import buy_controls
+from pagewarden.witnesses.shop.codes import code_in_address, code_in_form, named_code, shown_code_wins
 from pagewarden.witnesses.shop.currency import fits_the_price, mark_of_price
 from pagewarden.witnesses.shop.offers import offered, offered_price, offered_stock
-from pagewarden.witnesses.shop.price import is_not_superseded, is_positive, visible_price, what_a_buyer_pays
+from pagewarden.witnesses.shop.price import visible_price
+from pagewarden.witnesses.shop.price_rules import is_not_superseded, is_positive, is_to_scale, what_a_buyer_pays
 from pagewarden.witnesses.shop.records import PRICE_KEYS, recorded_price, variant_records
 from pagewarden.witnesses.shop.stock import own_control_or_declaration, visible_stock
 from pagewarden.witnesses.state import item_records, state
@@ -43,15 +44,21 @@ def _parse_sku(raw: object, page: Page) -> str | None:
 
 
 def _recognise(inquiry: Inquiry) -> float:
+    """Properties and lists are declared as products too, so the surest sign is a price with a way to buy."""
     page = inquiry.page
-    if any(thing.first("offers", "hasVariant") for thing in main_things(inquiry)):
-        return 0.9
+    is_offered = any(thing.first("offers", "hasVariant") for thing in main_things(inquiry))
     if page.json is not None:
-        return 0.6 if item_records(inquiry) else 0
-    says_product = bool(main_things(inquiry)) or "product" in page.meta("og:type").lower().split(".")[-1:]
-    has_price, has_control = inquiry.verdict("price").winner is not None, bool(buy_controls(page))
-    signs = says_product + has_price + has_control
-    return (0, 0.5 if says_product else 0.2 if has_price else 0, 0.7, 0.85)[signs]
+        return 0.9 if is_offered else 0.6 * bool(item_records(inquiry))
+    has_price, has_code = (inquiry.verdict(name).winner is not None for name in ("price", "sku"))
+    stock = inquiry.verdict("in_stock").winner
+    shows_stock = stock is not None and stock.strength("layout") >= SURE
+    if shows_stock and (has_price or is_offered):
+        return 0.96
+    if is_offered:
+        return 0.9
+    says_product = bool(main_things(inquiry)) or page.meta("og:type").lower().endswith("product")
+    signs = 2 * says_product + has_price + shows_stock + has_code
+    return (0, 0.2 * has_price, 0.6, 0.7, 0.8)[signs]
 
 
 PRODUCT = Kind(
@@ -81,7 +88,7 @@ PRODUCT = Kind(
             declared=(offered_price, meta("product:sale_price:amount", "product:price:amount", "og:price:amount")),
             state=(recorded_price,),
             layout=(visible_price,),
-            checks=(is_positive, is_not_superseded),
+            checks=(is_positive, is_to_scale, is_not_superseded),
             rule=what_a_buyer_pays,
         ),
         Field(
@@ -144,7 +151,9 @@ PRODUCT = Kind(
                 labelled("product", "labels", "code", strength=_LAST_RESORT),
                 named_code,
                 code_in_form,
+                code_in_address,
             ),
+            rule=shown_code_wins,
         ),
         Field(
             name="brand",

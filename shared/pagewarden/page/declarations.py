@@ -29,7 +29,16 @@ _LINKED_TEXTS = frozenset(("name", "brand", "author", "title", "headline", "manu
 @per_page
 def things(page: Page) -> list[Datum]:
     """Every typed thing that the page declares, nested ones too; outer before inner, JSON-LD first."""
-    return [*_json_ld(page), *_microdata(page), *_rdfa(page)]
+    typed = page.tree.css(":is([itemtype], [typeof])")
+    microdata = _within(
+        [node for node in typed if "itemtype" in node.attrs], ":is([itemscope], [itemtype], [itemprop])"
+    )
+    rdfa = _within([node for node in typed if "typeof" in node.attrs], ":is([typeof], [property])")
+    return [
+        *_json_ld(page),
+        *_marked_up(microdata, "microdata", "itemtype", "itemprop"),
+        *_marked_up(rdfa, "rdfa", "typeof", "property"),
+    ]
 
 
 def _json_ld(page: Page) -> list[Datum]:
@@ -79,14 +88,13 @@ def _objects(datum: Datum, depth: int = _DEEPEST) -> Iterator[Datum]:
                 yield from _objects(datum.child(step), depth - 1)
 
 
-def _microdata(page: Page) -> list[Datum]:
-    return _marked_up(page.tree.css(":is([itemscope], [itemtype], [itemprop])"), "microdata", "itemtype", "itemprop")
-
-
-def _rdfa(page: Page) -> list[Datum]:
-    if "typeof=" not in page.source and "TYPEOF=" not in page.source:
-        return []
-    return _marked_up(page.tree.css(":is([typeof], [typeof] [property])"), "rdfa", "typeof", "property")
+def _within(scopes: list[LexborNode], selector: str) -> list[LexborNode]:
+    """The matches in any of the scopes, each once. A nested scope was searched along with its outer one."""
+    found: dict[int, LexborNode] = {}
+    for scope in scopes:
+        if scope.mem_id not in found:
+            found.update((node.mem_id, node) for node in scope.css(selector))
+    return list(found.values())
 
 
 def _marked_up(nodes: list[LexborNode], source: Source, type_key: str, name_key: str) -> list[Datum]:
@@ -103,7 +111,7 @@ def _marked_up(nodes: list[LexborNode], source: Source, type_key: str, name_key:
             scopes[node.mem_id] = Datum(value, Origin(source, path, node))
         else:
             value = Marked(node, _value_attribute(node, attributes, names))
-        for name in names if owner else ():
+        for name in names:
             if owner and name != "@type":
                 owner.value.setdefault(name, []).append(value)
     return [scope for scope in scopes.values() if scope.types]

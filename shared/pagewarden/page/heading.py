@@ -29,7 +29,10 @@ def titles(page: Page) -> list[str]:
 @per_page
 def main_headings(page: Page) -> list[LexborNode]:
     """The main heading, then its copies: many pages have one for each size of screen."""
-    ranked = _ranked(page, page.tree.tags("h1"))
+    headings = page.tree.tags("h1")
+    if len(headings) == 1 and _is_plainly_the_title(page, text_of(headings[0])):
+        return headings
+    ranked = _ranked(page, headings)
     if not ranked or ranked[0][0] < _LIKE_ENOUGH:
         lesser = _ranked(page, page.tree.css(":is(h2, h3, [itemprop=name], [role=heading])"))
         if lesser and lesser[0][0] >= _NEARLY_THE_TITLE:
@@ -48,6 +51,11 @@ def heading_text(page: Page) -> str:
 def around_heading(page: Page) -> frozenset[int]:
     """The `mem_id` of the main headings and of every element that holds one."""
     return frozenset(node.mem_id for heading in main_headings(page) for node in lineage(heading))
+
+
+def _is_plainly_the_title(page: Page, text: str) -> bool:
+    is_like = any(_fit(text, title) >= _NEARLY_THE_TITLE for title in titles(page))
+    return is_like and len(text) <= _LONGEST_HEADING and not _is_site_name(page, text)
 
 
 def _ranked(page: Page, nodes: list[LexborNode]) -> list[tuple[float, str, LexborNode]]:

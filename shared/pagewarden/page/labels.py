@@ -14,7 +14,9 @@ from pagewarden.vocabulary import fold
 LONGEST_LABEL = 50
 LONGEST_VALUE = 300
 
+_MOST_REPEATS = 50
 _COLON = re.compile(r"[:：](?!//)|\s#")
+_LABEL_END = re.compile(r"[:：](?: |$)")
 _TRIMMINGS = " :：#.*-–\u200e\u200f"
 _CELLS = ("td", "th")
 _CONTROLS = frozenset(("a", "button", "option", "select", "nav"))
@@ -33,12 +35,13 @@ def label_key(text: str) -> str:
     return fold(text).strip(_TRIMMINGS)
 
 
-def pairs(page: Page, labels: re.Pattern[str]) -> Iterator[Pair]:
+def pairs(page: Page, labels: re.Pattern[str], longest: int = LONGEST_VALUE) -> Iterator[Pair]:
     """The pairs, hidden ones too, whose whole label matches a pattern for folded text."""
     text = prose(page)
     for key, numbers in _label_runs(page).items():
         if labels.fullmatch(key) or labels.fullmatch(f"{key}."):
-            yield from filter(None, (_pair_at(text, number) for number in numbers))
+            found = (_pair_at(text, number) for number in numbers[:_MOST_REPEATS])
+            yield from (pair for pair in found if pair and len(pair.value) <= longest)
 
 
 @per_page
@@ -56,7 +59,8 @@ def _pair_at(text: Prose, number: int) -> Pair | None:
     colon = _COLON.search(run)
     label = run[: colon.start()].strip() if colon else run
     if colon and (rest := run[colon.end() :].lstrip(_TRIMMINGS.replace("-", "").replace(".", ""))):
-        return Pair(label, rest, owner, owner, True)
+        last = _end_of_value(text, number, text.extents[owner.mem_id][1])
+        return Pair(label, " ".join([rest, *text.runs[number + 1 : last + 1]]), owner, owner, True)
     following = number + 1
     if has_lone_colon := following < len(text.runs) and not text.runs[following].strip(_TRIMMINGS):
         following += 1
@@ -72,7 +76,7 @@ def _pair_at(text: Prose, number: int) -> Pair | None:
         below = _cell_below(cell)
         return None if below is None else Pair(label, text_of(below), owner, below, True)
     found = _value_from(text, wrappers[-1] if wrappers else None, owner, following)
-    if found is None or (not explicit and found[1].tag in HEADING_TAGS):
+    if found is None or found[1].tag == "dt" or (not explicit and found[1].tag in HEADING_TAGS):
         return None
     return Pair(label, found[0], owner, found[1], explicit)
 
@@ -96,13 +100,19 @@ def _value_from(text: Prose, label: LexborNode | None, owner: LexborNode, first:
     if own and (text.extents[own[-1].mem_id][1] == box_end or _ends_line(text, own[-1])):
         value, node = text_of(own[-1]), own[-1]
     else:
-        last = first
-        while last + 1 < box_end and text.text[text.starts[last + 1] - 1] != "\n" and not _is_label(text, last + 1):
-            last += 1
+        last = _end_of_value(text, first, box_end)
         value = " ".join(text.runs[first : last + 1])
         node = text.holder(text.starts[first], text.starts[last] + 1)
     value = value.lstrip(":： ")
-    return (value, node) if 0 < len(value) <= LONGEST_VALUE and not value.endswith((":", "：")) else None
+    return (value, node) if value and not value.endswith((":", "：")) else None
+
+
+def _end_of_value(text: Prose, first: int, box_end: int) -> int:
+    """A value runs on to the end of its line or its box, or to the next label."""
+    last = first
+    while last + 1 < box_end and text.text[text.starts[last + 1] - 1] != "\n" and not _is_label(text, last + 1):
+        last += 1
+    return last
 
 
 def _ends_line(text: Prose, node: LexborNode) -> bool:
@@ -110,7 +120,7 @@ def _ends_line(text: Prose, node: LexborNode) -> bool:
 
 
 def _is_label(text: Prose, number: int) -> bool:
-    return text.runs[number].endswith((":", "：")) or text.runs[number] in ("|", "·", "•")
+    return bool(_LABEL_END.search(text.runs[number])) or text.runs[number] in ("|", "·", "•")
 
 
 def _heads_a_column(cell: LexborNode) -> bool:

@@ -14,7 +14,7 @@ _STRETCH = 4096
 _HARMLESS_TAGS = 20_000
 
 _TAG = re.compile(rb"<(?:(!--)|(/?)([a-z][^\s/<>]*))")
-_CROWDED_TAG = re.compile(rb"""<[a-zA-Z](?:(?:[^\s"'<>]|"[^"]*+"|'[^']*+')++\s++){%d}""" % MAX_ATTRIBUTES)
+_CROWDED_TAG = re.compile(rb"""<(?=[a-zA-Z])(?:(?:[^\s"'<>]|"[^"]*+"|'[^']*+')++\s++){%d}""" % MAX_ATTRIBUTES)
 _RAW_TEXT = frozenset((b"script", b"style", b"textarea", b"title"))
 # Elements that are void, or that the next of their kind closes.
 _NEVER_NESTED = frozenset(
@@ -30,6 +30,7 @@ def too_deep() -> PageError:
 def refuse_absurd_markup(markup: bytes) -> None:
     tags = unclosed = most_unclosed = 0
     last_opening = checked = -1
+    crowded: set[int] = set()
     for start in range(0, len(markup), _STRETCH):
         end = start + _STRETCH
         if openings := markup.count(b"<", start, end):
@@ -39,23 +40,21 @@ def refuse_absurd_markup(markup: bytes) -> None:
             last_opening = markup.rfind(b"<", start, end)
         elif last_opening != checked:
             checked = last_opening
-            if _CROWDED_TAG.match(markup, checked) and not _in_script(markup, checked):
-                raise PageError("too_large", f"an element has more than {MAX_ATTRIBUTES:,} attributes")
+            if _CROWDED_TAG.match(markup, checked):
+                crowded.add(checked)
     if tags > MAX_TAGS:
         raise PageError("too_large", f"the page has more than {MAX_TAGS:,} tags")
-    if most_unclosed > MAX_DEPTH or tags > _HARMLESS_TAGS:
-        _refuse_deep_nesting(markup.lower())
+    if crowded or most_unclosed > MAX_DEPTH or tags > _HARMLESS_TAGS:
+        _follow_tags(markup.lower(), crowded)
 
 
-def _in_script(markup: bytes, position: int) -> bool:
-    before = markup[:position].lower()
-    return before.rfind(b"<script") > before.rfind(b"</script")
-
-
-def _refuse_deep_nesting(markup: bytes) -> None:
+def _follow_tags(markup: bytes, crowded: set[int]) -> None:
+    """What looked absurd in the samples may be only text in a script or a comment."""
     open_tags: list[bytes] = []
     position = 0
     while position >= 0 and (tag := _TAG.search(markup, position)):
+        if tag.start() in crowded:
+            raise PageError("too_large", f"an element has more than {MAX_ATTRIBUTES:,} attributes")
         position = tag.end()
         comment, closing, name = tag.groups()
         if comment or (name in _RAW_TEXT and not closing):

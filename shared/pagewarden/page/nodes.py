@@ -70,6 +70,8 @@ def names_of(node: LexborNode) -> str:
     """What the page's authors call an element, as `name_words`; a bar parts one name from the next."""
     attributes = node.attributes
     names = [name for key in _NAMING_ATTRIBUTES if (written := attributes.get(key)) for name in written.split()]
+    # Utility classes for a state or a screen (`before:block`, `text-[13px]`) name nothing.
+    names = [name for name in names if ":" not in name and "[" not in name]
     if "-" in (node.tag or ""):
         names.append(node.tag or "")
     return "|".join(map(name_words, names))

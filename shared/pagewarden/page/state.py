@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -13,6 +15,7 @@ from pagewarden.page.model import Page, per_page
 
 # A script's literal is worth a try only where an assignment or a call hands it over.
 _HANDOVER = re.compile(r"""[=(,:]\s{0,20}(?:(?=\[?\s{0,200}\{\s{0,200}["'])|JSON\.parse\(\s{0,20}(?=["']))""")
+_LOOSE_ASSIGNMENT = re.compile(r"""window\.([\w$]{1,60})\s{0,5}=\s{0,5}(?=\{\s{0,200}'?\w{1,60}'?\s?:)""")
 _RECEIVER = re.compile(r"([\w$]+)\W{0,6}$")
 _STREAMED_CHUNK = re.compile(r"""\.push\(\[\d+,\s?(?=")""")
 _STREAMED_ROW = re.compile(r"^(\w{1,6}):(?=[\[{])", re.M)
@@ -20,6 +23,7 @@ _STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'""", re.S)
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.S)
 _ATTRIBUTES = ("data-page", "data-props", "data-react-props", "data-state", "data-product", "data-product-json")
 _MOST_FAILED_LITERALS = 20
+_MOST_LOOSE_LITERALS = 3
 _SHORTEST_BLOB = 30
 _DEEPEST = 40
 _DECODER = json.JSONDecoder(strict=False)
@@ -73,6 +77,20 @@ def _in_script(script: LexborNode, text: str) -> Iterator[tuple[str, Any]]:
     if whole is not None:
         yield script.id or "script", _unflattened(whole)
         return
+    yield from _json_literals(text)
+    yield from _loose_literals(text)
+
+
+def _loose_literals(text: str) -> Iterator[tuple[str, Any]]:
+    """State written as JavaScript, with bare or single-quoted keys."""
+    for assignment in islice(_LOOSE_ASSIGNMENT.finditer(text), _MOST_LOOSE_LITERALS):
+        import chompjs
+
+        with suppress(ValueError, RecursionError):
+            yield assignment[1], chompjs.parse_js_object(text[assignment.end() :])
+
+
+def _json_literals(text: str) -> Iterator[tuple[str, Any]]:
     position = failures = 0
     while failures < _MOST_FAILED_LITERALS and (handover := _HANDOVER.search(text, position)):
         start = position = handover.end()
@@ -117,7 +135,7 @@ def _streamed_rows(stream: str) -> Iterator[tuple[str, Any]]:
 
 
 def _unflattened(table: Any) -> Any:
-    """Nuxt and SvelteKit write state as one table, in which objects hold the indexes of their values."""
+    """Nuxt writes state as one table, in which objects hold the indexes of their values."""
     if not (isinstance(table, list) and table and isinstance(table[0], list) and table[0][1:] == [1]):
         return table
     taken: set[int] = set()

@@ -20,7 +20,8 @@ def arbitrate(inquiry: Inquiry, field: Field, claims: Iterable[Claim]) -> Verdic
     losers: list[tuple[Claim, str]] = []
     failed: list[tuple[Claim, str]] = []
     by_key: dict[Hashable, Candidate] = {}
-    for claim in sorted(claims, key=lambda claim: -claim.strength):
+    inquiry.heard[field.name] = sorted(claims, key=lambda claim: -claim.strength)
+    for claim in inquiry.heard[field.name]:
         if claim.dismissed:
             losers.append((claim, claim.dismissed))
         elif fault := next(filter(None, (check(inquiry, claim) for check in field.checks)), None):

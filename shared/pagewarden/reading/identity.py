@@ -1,6 +1,7 @@
 """The identity gate: it fails a page only on positive evidence that it is not the one that was asked for."""
 
 import re
+from urllib.parse import parse_qsl
 
 from pagewarden.errors import PageError
 from pagewarden.page import Page
@@ -18,6 +19,7 @@ _TITLE_BREAK = re.compile(r"\s[-–—|·•/]\s|\s?[|:]+\s|[.!]\s")
 _LETTER = re.compile(r"[^\W\d_]")
 _ID = re.compile(r"\d{4}|\d.*[a-z].*\d|^\d{3}$")
 _HOME_STEP = re.compile(r"[a-z]{2}(?:[-_][a-z]{2})?|(?:index|home|default)(?:\.\w+)?")
+_ITEM_PARAMETER = re.compile(r"(?:(?:products?|item|p)_?)?id|id_product|p", re.I)
 _EXTENSIONS = frozenset(("html", "htm", "php", "aspx", "jsp"))
 _SHORTEST_WORD = 3
 _LONGEST_WALL = 6000
@@ -113,6 +115,8 @@ def _is_tracked(url: str) -> bool:
 def _other_item(inquiry: Inquiry) -> str | None:
     """The address of what the page shows, if that is plainly not what was asked for."""
     page, asked = inquiry.page, inquiry.request.url
+    if _has_new_id_in_query(asked, page.snapshot.url):
+        return page.snapshot.url
     redirected = not same_path(asked, page.snapshot.url)
     shown = page.snapshot.url if redirected else _canonical(page)
     if not shown or same_path(asked, shown) or _host(shown) not in (_host(asked), ""):
@@ -134,6 +138,13 @@ def _other_item(inquiry: Inquiry) -> str | None:
     else:
         is_other = lost >= _LOST and (len(words) > 1 or steps[:-1] == new_steps[:-1])
     return shown if is_other else None
+
+
+def _has_new_id_in_query(asked: str, landed: str) -> bool:
+    """Only where the path names nothing: elsewhere such a parameter picks a variant, or tracks the visit."""
+    old, new = (dict(parse_qsl(split_url(url).query)) for url in (asked, landed))
+    changed = any(_ITEM_PARAMETER.fullmatch(name) and new.get(name, value) != value for name, value in old.items())
+    return changed and same_path(asked, landed) and len(_slug_words(path_steps(asked))) <= 2 and not _ids(asked)
 
 
 def _canonical(page: Page) -> str:

@@ -56,7 +56,7 @@ class Candidate:
     def witnesses(self) -> list[str]:
         """Witnesses that read the same node are one witness."""
         counted: dict[str, Claim] = {}
-        for claim in self.claims:
+        for claim in (self.best, *self.claims):
             if claim.witness not in counted and not any(map(claim.reads_same_node, counted.values())):
                 counted[claim.witness] = claim
         return list(counted)

@@ -1,6 +1,7 @@
 """The declared witness: what JSON-LD, microdata, RDFa and meta tags say of the page's main thing."""
 
 import html
+import reprlib
 from collections.abc import Iterable, Iterator
 
 from pagewarden.kinds.definition import Field, Finder
@@ -10,6 +11,7 @@ from pagewarden.page.declarations import things
 from pagewarden.page.heading import around_heading, heading_text, titles
 from pagewarden.page.likeness import coverage, likeness, path_steps, same_path
 from pagewarden.page.nodes import word_set
+from pagewarden.values.text import clean_text
 from pagewarden.witnesses.claim import Claim
 from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
 
@@ -27,6 +29,7 @@ _SAME_NAME = 0.8
 _SOME_FIT = 0.3
 _CLEAR_LEAD = 0.1
 _MOST_THINGS = 200
+_MOST_DECLARATIONS = 6
 
 
 @per_inquiry
@@ -48,7 +51,7 @@ def main_of(page: Page, types: frozenset[str]) -> list[Datum]:
         is_main = best_fit >= _SOME_FIT or (best_fit >= 0 and not (_name(best) and heading_text(page)))
     else:
         is_main = best_fit >= _SOME_FIT and best_fit - rival_fit >= _CLEAR_LEAD
-    return sorted(same, key=lambda thing: thing.origin.source != "json-ld") if is_main else []
+    return sorted(same, key=lambda thing: thing.origin.source != "json-ld")[:_MOST_DECLARATIONS] if is_main else []
 
 
 def _name(thing: Datum) -> str:
@@ -95,7 +98,9 @@ def claims_from(
 
 def snippet_of(datum: Datum) -> str:
     key = next((step for step in reversed(datum.origin.path) if isinstance(step, str)), "")
-    return f"{key}: {datum.value}"[:LONGEST_SNIPPET]
+    return clean_text(
+        f"{key}: {datum.value if isinstance(datum.value, str) else reprlib.repr(datum.value)}"[:LONGEST_SNIPPET]
+    )
 
 
 def declared(*paths: str) -> Finder:

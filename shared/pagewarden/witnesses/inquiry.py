@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pagewarden.page import Page
 from pagewarden.request import ReadRequest
-from pagewarden.witnesses.claim import Verdict
+from pagewarden.witnesses.claim import Claim, Verdict
 
 if TYPE_CHECKING:
     from pagewarden.kinds.definition import Field, Kind
@@ -22,6 +22,8 @@ class Inquiry:
     kind: "Kind"
     # Gathers a field's claims and arbitrates. Whoever has more witnesses, or cheaper ones, passes its own.
     settle: Callable[["Inquiry", "Field"], Verdict]
+    # The claims that each field was arbitrated on, so that a check can set one against the others.
+    heard: dict[str, list[Claim]] = field(default_factory=dict)
     views: dict[object, Any] = field(default_factory=dict)
     _verdicts: dict[str, Verdict] = field(default_factory=dict)
 

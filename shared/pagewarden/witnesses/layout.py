@@ -20,7 +20,6 @@ _PICTURE_STRENGTH = 0.55
 # For a label that only stands before its value, with no colon or markup to say that it is one.
 _IMPLICIT_LABEL_COST = 0.15
 _DESCRIBES_THE_ITEM = 0.8
-_MOST_PAIRS = 50
 
 
 def heading(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
@@ -39,7 +38,7 @@ def beside_labels(
     inquiry: Inquiry, field: Field, labels: re.Pattern[str], strength: float = LABEL_STRENGTH
 ) -> Iterator[Claim]:
     page = inquiry.page
-    for pair, _ in zip(pairs(page, labels), range(_MOST_PAIRS), strict=False):
+    for pair in pairs(page, labels):
         written: str = Visible(pair.value)
         if field.type == "url" and (link := pair.node.css_first("a[href]")) is not None:
             written = link.attrs.sget("href")

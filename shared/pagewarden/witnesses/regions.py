@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.page import Page, per_page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, heading_text
-from pagewarden.page.likeness import likeness, path_steps, same_path
+from pagewarden.page.likeness import coverage, likeness, path_steps, same_path
 from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
 from pagewarden.values.money import might_hold_amount
 from pagewarden.vocabulary import fold, matcher, meanings
@@ -103,21 +103,21 @@ def _follows_title_of_others(page: Page, node: LexborNode) -> bool:
 def _is_card(page: Page, node: LexborNode) -> bool:
     """A small box that presents something else: it links there by picture or name, or is one of a row of such."""
     if node.tag == "a":
-        return _leads_away(page, node) and (node.css_first("img") is not None or _has_twin(node))
+        return leads_away(page, node) and (node.css_first("img") is not None or _has_twin(node))
     if node.css_first(":is(a, img, h2, h3, h4, h5)") is None or not (text := _short_text(node, _LONGEST_CARD)):
         return False
     if not might_hold_amount(text):
         return False
-    links = [link for link in node.css("a[href]")[:_LINKS_TRIED] if _leads_away(page, link)]
+    links = [link for link in node.css("a[href]")[:_LINKS_TRIED] if leads_away(page, link)]
     named = [link for link in links if _names_other_item(page, link)]
     pictured = {link.attrs.sget("href") for link in links if link.css_first("img") is not None}
     if any(link.attrs.sget("href") in pictured or _is_heading(link) for link in named):
         return True
-    has_picture = node.css_first("img") is not None
-    return bool(named or has_picture or node.css_first(":is(h2, h3, h4, h5)")) and _has_twin(node)
+    is_pictured = node.css_first("img") is not None and coverage(heading_text(page), text) < _SAME_NAME
+    return bool(named or is_pictured) and _has_twin(node)
 
 
-def _leads_away(page: Page, link: LexborNode) -> bool:
+def leads_away(page: Page, link: LexborNode) -> bool:
     address = link.attrs.sget("href").strip()
     is_script = address.lower().startswith(("javascript:", "mailto:", "tel:"))
     return not is_script and bool(path_steps(address)) and not same_path(address, page.snapshot.url)

@@ -17,7 +17,8 @@ from pagewarden.vocabulary import matcher
 
 _DIGIT = re.compile(r"\d")
 _FIGURES = re.compile(r"[\d.,'’ ]{1,14}[-–—]?|[-–—]")
-_CENTS = re.compile(r"[.,]? ?\d\d")
+_CENTS = re.compile(r"[.,]? ?\d\d(?!\d)")
+_PRICE_ENDING = re.compile(r"\d[.,](?:\d\d|[-–—])$")
 _LONGEST_MARK = 6
 _LONGEST_RUN = 300
 _MOST_PARTS = 3
@@ -46,9 +47,18 @@ def shown_amounts(page: Page, text: Prose) -> list[Shown]:
             taken = text.run_at(found[-1].end - 1) + 1 if found else 0
             if is_mark or might_hold_amount(run):
                 found += _around_mark(page, text, number, taken)
-            elif _FIGURES.fullmatch(run) and _is_unmarked_price(text, number):
-                found += _in_runs(page, text, number, number)
+            elif _FIGURES.fullmatch(run):
+                # A former and a current price may share one sign.
+                shares_mark = (
+                    bool(found) and taken == number and _PRICE_ENDING.search(run) and not _mark_follows(text, number)
+                )
+                if shares_mark or _is_unmarked_price(text, number):
+                    found += _in_runs(page, text, number, number)
     return found
+
+
+def _mark_follows(text: Prose, number: int) -> bool:
+    return any(codes_for(run.strip("* ")) for run in text.runs[number + 1 : number + 2])
 
 
 def _around_mark(page: Page, text: Prose, number: int, taken: int) -> list[Shown]:
@@ -59,7 +69,7 @@ def _around_mark(page: Page, text: Prose, number: int, taken: int) -> list[Shown
             (s for s in joined if s.start < text.starts[first] + len(text.runs[first]) and s.end > text.starts[last]),
             None,
         )
-        if whole and _belong_together(text, whole, first, last, needs_cents_sign=bool(alone) or last - first > 1):
+        if whole and _belong_together(text, whole, first, last):
             return joined
     return alone
 
@@ -75,16 +85,22 @@ def _widenings(text: Prose, number: int, taken: int) -> list[tuple[int, int]]:
     return sorted(stretches, key=lambda stretch: stretch[0] - stretch[1])
 
 
-def _belong_together(text: Prose, whole: Shown, first: int, last: int, *, needs_cents_sign: bool) -> bool:
+def _belong_together(text: Prose, whole: Shown, first: int, last: int) -> bool:
     """A count beside a price must not become its cents or its thousands."""
-    if text.extents.get(whole.node.mem_id) == (first, last + 1):
-        return True
-    if not needs_cents_sign:
-        return "\n" not in text.text[whole.start : whole.end]
-    return any(
-        text.runs[n].startswith((".", ",")) or text.runs[n - 1].endswith((".", ",")) or _is_raised(text.owners[n])
-        for n in range(first + 1, last + 1)
-    )
+    is_all_of_its_element = text.extents.get(whole.node.mem_id) == (first, last + 1)
+    for number in range(first + 1, last + 1):
+        left, right = text.runs[number - 1], text.runs[number]
+        on_one_line = text.text[text.starts[number] - 1] != "\n"
+        if not (_DIGIT.search(left) and _DIGIT.search(right)):
+            fits = on_one_line or is_all_of_its_element
+        elif _CENTS.match(right):
+            is_signed = right[0] in ".," or left[-1] in ".," or _is_raised(text.owners[number])
+            fits = is_all_of_its_element or (is_signed and on_one_line)
+        else:
+            fits = text.owners[number].mem_id == text.owners[number - 1].mem_id or right[0] in ".,"
+        if not fits:
+            return False
+    return True
 
 
 def _is_raised(node: LexborNode) -> bool:
@@ -97,7 +113,9 @@ def _is_unmarked_price(text: Prose, number: int) -> bool:
     if text.extents.get(owner.mem_id) != (number, number + 1) or _is_raised(owner):
         return False
     neighbours = text.runs[max(0, number - 1) : number] + text.runs[number + 1 : number + 2]
-    if any(_CENTS.match(run) or run in ".,%" or codes_for(run.strip("* ")) for run in neighbours):
+    if any(
+        _FIGURES.fullmatch(run) or _CENTS.match(run) or run == "%" or codes_for(run.strip("* ")) for run in neighbours
+    ):
         return False
     named = (each for each in islice(lineage(owner), _LEVELS_NAMED) if text.text_in(each) == text.runs[number])
     return any(" price " in names_of(each) for each in named)

@@ -1,21 +1,25 @@
 """The shop's own code for an item, where no label names it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from pagewarden.kinds.definition import Field
+from pagewarden.kinds.definition import Field, declaration_wins
+from pagewarden.page import Page
 from pagewarden.page.data import Origin
 from pagewarden.page.likeness import split_url
 from pagewarden.page.nodes import text_of
-from pagewarden.witnesses.claim import Claim
+from pagewarden.witnesses.claim import Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.layout import LABEL_STRENGTH
 from pagewarden.witnesses.regions import why_elsewhere, why_unseen
 
 _NAMED_STRENGTH = 0.6
-_FORM_STRENGTH = 0.5
+_FORM_STRENGTH = 0.55
+_ADDRESS_STRENGTH = 0.3
 _MOST_NAMED = 20
 _ID_IN_PATH = re.compile(r"(?<![^\W_])(?=[A-Za-z]*\d)[A-Za-z\d]{5,20}(?![^\W_])")
+_NUMBER_IN_PATH = re.compile(r"\d{7,20}")
 
 
 def named_code(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
@@ -30,9 +34,31 @@ def named_code(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
 def code_in_form(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
     """An id that is in the page's address, and that one of its forms would send."""
     page = inquiry.page
-    ids = set(_ID_IN_PATH.findall(split_url(page.snapshot.url).path))
+    ids = _address_ids(page)
     for node in page.tree.css("input[type=hidden i][value]") if ids else ():
         written = node.attrs.sget("value")
         if written in ids and not why_elsewhere(page, node) and (value := field.parse(written, page)) is not None:
             snippet = f"{node.attrs.sget('name') or node.id}: {written}"
             yield Claim("layout", value, Origin("dom", (), node, "value"), snippet, _FORM_STRENGTH)
+
+
+def code_in_address(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
+    """Too weak to ship, but it tells which of the page's codes is the shop's own."""
+    for code in _address_ids(inquiry.page):
+        yield Claim("address", code, Origin("url", ("path",)), inquiry.page.snapshot.url, _ADDRESS_STRENGTH)
+
+
+def _address_ids(page: Page) -> list[str]:
+    path = split_url(page.snapshot.url).path
+    return list(dict.fromkeys(_ID_IN_PATH.findall(path) + _NUMBER_IN_PATH.findall(path)))
+
+
+def shown_code_wins(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
+    """An item has many codes. The one to give is the one that a customer would quote to the shop."""
+    labelled = [rival for rival in rivals if rival.strength("layout") >= LABEL_STRENGTH]
+    if len(labelled) == 1:
+        return Ruling(labelled[0], "the page labels this as the item's code")
+    if ruling := declaration_wins(inquiry, rivals):
+        return ruling
+    backed = [rival for rival in rivals if len(rival.witnesses) > 1]
+    return Ruling(backed[0], "only this code has a second witness") if len(backed) == 1 else None

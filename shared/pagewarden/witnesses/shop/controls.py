@@ -8,18 +8,21 @@ from selectolax.lexbor import LexborNode
 from pagewarden.page import Page, per_page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.nodes import lineage, names_of
-from pagewarden.page.prose import prose_of
+from pagewarden.page.prose import prose, prose_of
 from pagewarden.values.stock import is_buy_control, stock_from_text
 from pagewarden.vocabulary import matcher
+from pagewarden.witnesses.nearness import heading_runs
 from pagewarden.witnesses.regions import why_unseen
 
 _CONTROLS = (
     ":is(button, input[type=submit i], input[type=button i], input[type=image i], [role=button], a[class*=btn i], "
     "a[class*=button i], a[class*=cart i], a[class*=buy i], a[href*=cart i], a[href^='javascript:'], a[href='#'], "
-    "div[class*=btn i], span[class*=btn i])"
+    "div[class*=btn i], span[class*=btn i], img[id*=cart i])"
 )
 _LONGEST_RAW_TEXT = 2000
-_LEVELS_OF_PICKER = 3
+_LEVELS_OF_PICKER = 4
+_RUNS_READ = 60
+_MOST_CONTROLS = 20
 
 
 class Control(NamedTuple):
@@ -31,19 +34,31 @@ class Control(NamedTuple):
 
 @per_page
 def buy_controls(page: Page) -> list[Control]:
-    """In the page's order. One that does not buy says sold out, pre-order or the like."""
+    """One that does not buy says sold out, pre-order or the like."""
     found = []
     for node in page.tree.css(_CONTROLS):
         if len(raw := node.text()) > _LONGEST_RAW_TEXT:
             continue
-        words = (
-            " ".join(raw.split()) or node.attrs.sget("value") or node.attrs.sget("aria-label") or node.attrs.sget("alt")
-        )
+        names = (node.attrs.sget(name) for name in ("value", "aria-label", "alt"))
+        words = " ".join(raw.split()) or next(filter(None, names), "")
         if is_buy_control(words) or stock_from_text(words) is False:
             control = _control(page, node, words)
             if control and not why_unseen(page, node):
                 found.append(control)
-    return found
+    return found[:_MOST_CONTROLS] or _plain_controls(page)
+
+
+def _plain_controls(page: Page) -> list[Control]:
+    """Scripts make buttons of any element, so the right words just under the heading will do."""
+    text = prose(page)
+    near = (n for start in heading_runs(page) for n in range(start, min(start + _RUNS_READ, len(text.runs))))
+    worded = ((text.owners[number], text.runs[number]) for number in near if is_buy_control(text.runs[number]))
+    plain = ((node, words) for node, words in worded if node.tag in ("div", "span") and not why_unseen(page, node))
+    return [
+        Control(node, words, True, "disabled" in names_of(node))
+        for node, words in plain
+        if not any(each.tag in ("a", "button") for each in lineage(node))
+    ]
 
 
 def _control(page: Page, node: LexborNode, all_words: str) -> Control | None:

@@ -18,6 +18,7 @@ from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
 # The lowest of several prices is the price only if the page shows it as such.
 _LOWEST_PRICE_STRENGTH = 0.4
 _MOST_OFFERS = 1000
+_MOST_PRICES = 50
 _SHORTEST_ID = 3
 
 
@@ -97,11 +98,15 @@ def selected_ids(page: Page) -> set[str]:
 
 
 def offered_price(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
+    """Each different price of each declaration."""
     for offers in offers_by_declaration(inquiry):
+        different: dict[tuple[str, str], Claim] = {}
         for offer in offers:
             for holder, datum, strength in _prices(offer.terms):
-                mark = holder.text("priceCurrency") or offer.terms.text("priceCurrency") or None
-                yield from (replace(c, mark=mark) for c in claims_from(inquiry, field, [datum], strength=strength))
+                mark = holder.text("priceCurrency") or offer.terms.text("priceCurrency")
+                for claim in claims_from(inquiry, field, [datum], strength=strength):
+                    different.setdefault((str(claim.value), mark), replace(claim, mark=mark or None))
+        yield from list(different.values())[:_MOST_PRICES]
 
 
 def _prices(terms: Datum) -> Iterator[tuple[Datum, Datum, float]]:

@@ -1,8 +1,7 @@
-"""The price as a person finds it, and how it is weighed against the price that the page declares."""
+"""The price as a person finds it: by what surrounds an amount, and by how it compares with the others."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
-from decimal import Decimal
 from itertools import islice
 
 from pagewarden.kinds.definition import Field
@@ -12,39 +11,54 @@ from pagewarden.page.data import Origin
 from pagewarden.page.heading import main_headings
 from pagewarden.page.nodes import lineage, names_of
 from pagewarden.page.prose import prose
+from pagewarden.values.currency import codes_for, local_currency
 from pagewarden.vocabulary import matcher
-from pagewarden.witnesses.claim import CLOSE, SURE, Candidate, Claim, Ruling
+from pagewarden.witnesses.claim import SURE, Claim
 from pagewarden.witnesses.inquiry import Inquiry
-from pagewarden.witnesses.nearness import distance, near_heading, run_of
+from pagewarden.witnesses.nearness import distance, heading_runs, near_heading, run_of
+from pagewarden.witnesses.regions import OTHER_ITEM, leads_away
 from pagewarden.witnesses.shop.amounts import Shown
 from pagewarden.witnesses.shop.controls import buy_controls
-from pagewarden.witnesses.shop.roles import FORMER, NET, OBJECTIONS, read_amounts
+from pagewarden.witnesses.shop.options import small_boxes, untaken_options
+from pagewarden.witnesses.shop.roles import FORMER, read_amounts
 
 # What each sign adds to an amount's strength, or takes from it.
-_BASE = 0.1
+_BASE = 0.03
 _NEAR_HEADING = 0.35
 _NEAR_BUY_CONTROL = 0.2
 _NAMED_AS_PRICE = 0.12
 _STANDS_ALONE = 0.12
-_FIRST_AFTER_HEADING = 0.12
+_NEAREST_TO_HEADING = 0.12
 _REPEATED = 0.04
 _LARGEST_TYPE = 0.15
-_BY_ROLE = {"current": 0.1, "price": 0.1, "higher": -0.25, "net": -0.1, "piece": -0.03}
+_BY_ROLE = {"current": 0.12, "price": 0.2, "higher": -0.25, "net": -0.1, "piece": -0.03}
 _IN_A_SENTENCE = -0.3
-_AN_OPTION = -0.25
+_AN_OPTION = -0.4
+_A_LINK = -0.25
+_PAST_THE_PRICES_PLACE = -0.25
+_FORMER_ELSEWHERE = -0.25
+_FAR_ON_SCREEN = -0.2
+_A_CONVERSION = -0.2
+_FOR_SCREEN_READERS = -0.12
 _NO_MARK = -0.1
 _A_FROM_PRICE = -0.05
-_FAR_ON_SCREEN = -0.2
+_LEAST_STRENGTH = 0.01
+_CLEARLY_LIKELIER = 0.25
 
+# Distances, in pieces of text.
 _HALF_FROM_CONTROL = 15
-_MOST_CONTROLS = 10
+_SAME_BLOCK = 8
+_SIDE_BY_SIDE = 2
+
 _LEVELS_NAMED = 3
 _WORDS_ALONE = 3
 _WORDS_OF_SENTENCE = 6
-_SCREEN_HEIGHT = 900
-# A visible price overrules a declared one that is not shown only if it is this strong.
-_WELL_SUPPORTED = 0.62
+_SCREEN_HEIGHT = 900  # pixels
+# In characters.
+_NEXT_BLOCK = 60
 _SNIPPET_REACH = 40
+
+Amounts = list[tuple[Shown, str | None]]
 
 
 def visible_price(inquiry: Inquiry, _field: Field) -> list[Claim]:
@@ -55,15 +69,17 @@ def visible_price(inquiry: Inquiry, _field: Field) -> list[Claim]:
 def price_claims(page: Page) -> list[Claim]:
     """A claim for every amount on the page; those that are not the price are dismissed, with the reason."""
     amounts = read_amounts(page, prose(page))
-    standing = [shown for shown, objection in amounts if not objection]
-    bonuses = _bonuses(page, standing)
+    strengths = {shown.start: _own_strength(page, shown) for shown, objection in amounts if shown.role or not objection}
+    for start, change in _comparisons(page, amounts):
+        strengths[start] += change
+    _hold_back_later_amounts(page, [shown for shown, objection in amounts if not objection], strengths)
     return [
         Claim(
             "layout",
             shown.value,
             Origin("dom", node=shown.node),
             _snippet(page, shown),
-            _strength(page, shown) + bonuses.get(shown.start, 0) if shown.role or not objection else 0,
+            min(1, max(_LEAST_STRENGTH, strengths.get(shown.start, 0))),
             shown.mark,
             objection,
         )
@@ -71,43 +87,102 @@ def price_claims(page: Page) -> list[Claim]:
     ]
 
 
-def _bonuses(page: Page, standing: list[Shown]) -> dict[int, float]:
-    """What an amount gains by comparison with the others, by its place in the text."""
+def _hold_back_later_amounts(page: Page, standing: list[Shown], strengths: dict[int, float]) -> None:
+    """A likely price is not beaten by a somewhat likelier one further down, as another seller's often is."""
+    below = (shown for shown in standing if prose(page).run_at(shown.start) >= min(heading_runs(page), default=0))
+    first = next((shown for shown in below if strengths[shown.start] >= SURE), None)
+    if first is None:
+        return
+    for shown in standing:
+        if (
+            shown.start > first.end + _NEXT_BLOCK
+            and shown.value != first.value
+            and 0 < strengths[shown.start] - strengths[first.start] < _CLEARLY_LIKELIER
+        ):
+            strengths[shown.start] = strengths[first.start]
+
+
+def _own_strength(page: Page, shown: Shown) -> float:
+    run, words = prose(page).run_at(shown.start), _words_around(page, shown)
+    names = "|".join(map(names_of, islice(lineage(shown.node), _LEVELS_NAMED)))
+    signs = (
+        (_NEAR_HEADING, near_heading(page, run)),
+        (_NEAR_BUY_CONTROL, _near_control(page, run)),
+        (_NAMED_AS_PRICE, bool(matcher("markup_names", "price", "price").search(names))),
+        (_FOR_SCREEN_READERS, bool(matcher("markup_names", "control", "for_screen_readers").search(names))),
+        (_STANDS_ALONE, words <= _WORDS_ALONE),
+        (_IN_A_SENTENCE, words >= _WORDS_OF_SENTENCE),
+        (_A_LINK, any(box.tag == "a" and leads_away(page, box) for box in small_boxes(page, shown))),
+        (_NO_MARK, not shown.mark),
+        (_A_FROM_PRICE, shown.is_from),
+        (_FAR_ON_SCREEN, _is_far_on_screen(page, shown)),
+    )
+    return _BASE + _BY_ROLE.get(shown.role or "", 0) + sum(weight * sign for weight, sign in signs)
+
+
+def _comparisons(page: Page, amounts: Amounts) -> list[tuple[int, float]]:
+    """What each amount that may be the price gains or loses beside the others, by its place in the text."""
+    standing = [shown for shown, objection in amounts if not objection]
     counts = Counter(shown.value for shown in standing)
-    bonuses = {shown.start: _REPEATED if counts[shown.value] > 1 else 0.0 for shown in standing}
-    plain = [shown for shown in standing if _words_around(page, shown) < _WORDS_OF_SENTENCE and shown.role != "higher"]
-    if plain and main_headings(page):
-        text = prose(page)
-        first = max(plain, key=lambda shown: near_heading(page, text.run_at(shown.start)))
-        bonuses[first.start] += _FIRST_AFTER_HEADING
+    former = {shown.value for shown, objection in amounts if objection == FORMER}
+    is_only_value = len(counts) == 1
+    options = untaken_options(page, standing)
+    on_options = {shown.start for shown in options}
     sizes = {shown.start: _type_size(page, shown) for shown in standing}
-    if len(set(sizes.values()) - {0}) > 1:
-        largest = max(sizes.values())
-        bonuses.update({start: bonuses[start] + _LARGEST_TYPE for start, size in sizes.items() if size == largest})
-    return bonuses
+    largest = max(sizes.values()) if len(set(sizes.values()) - {0}) > 1 else None
+    signs = (
+        (_REPEATED, [shown for shown in standing if counts[shown.value] > 1]),
+        (_NEAREST_TO_HEADING, _nearest(page, [shown for shown in standing if shown.start not in on_options])),
+        (_LARGEST_TYPE, [shown for shown in standing if sizes[shown.start] == largest]),
+        (_FORMER_ELSEWHERE, [shown for shown in standing if shown.value in former and not is_only_value]),
+        (_AN_OPTION, options),
+        (_A_CONVERSION, _conversions(page, standing)),
+        (_PAST_THE_PRICES_PLACE, _latecomers(page, amounts, standing)),
+    )
+    return [(shown.start, change) for change, marked in signs for shown in marked]
+
+
+def _nearest(page: Page, standing: list[Shown]) -> list[Shown]:
+    """The amount nearest to the heading. One right beside it is as near: order alone must not choose between them."""
+    text = prose(page)
+    plain = [shown for shown in standing if _words_around(page, shown) < _WORDS_OF_SENTENCE and shown.role != "higher"]
+    if not plain or not main_headings(page):
+        return []
+    first = max(plain, key=lambda shown: near_heading(page, text.run_at(shown.start)))
+    last_run = text.run_at(first.end - 1)
+    return [
+        each for each in plain if each is first or distance(page, last_run, text.run_at(each.start)) <= _SIDE_BY_SIDE
+    ]
+
+
+def _conversions(page: Page, standing: list[Shown]) -> list[Shown]:
+    """Amounts in a foreign currency, on a page that also gives one in its own."""
+    local = local_currency(page.locale)
+    foreign = [shown for shown in standing if shown.mark and local not in codes_for(shown.mark)]
+    return foreign if len(foreign) < sum(bool(shown.mark) for shown in standing) else []
+
+
+def _latecomers(page: Page, amounts: Amounts, standing: list[Shown]) -> list[Shown]:
+    """Amounts well past the place where the price belongs: a former price, the buy control, or other items."""
+    text = prose(page)
+    ends = sorted(
+        [text.run_at(shown.start) for shown, objection in amounts if objection in (FORMER, OTHER_ITEM)]
+        + _control_runs(page)
+    )
+    late = []
+    for shown in standing:
+        run = text.run_at(shown.start)
+        heading = max((start for start in heading_runs(page) if start <= run), default=run)
+        end = next(iter(ends[(at := bisect_left(ends, heading)) : at + 1]), run)
+        if heading <= end < run and distance(page, end, run) > _SAME_BLOCK:
+            late.append(shown)
+    return late
 
 
 def _type_size(page: Page, shown: Shown) -> float:
     text = prose(page)
     owners = text.owners[text.run_at(shown.start) : text.run_at(shown.end - 1) + 1]
     return max((box.font_size for owner in owners if (box := box_of(owner))), default=0)
-
-
-def _strength(page: Page, shown: Shown) -> float:
-    run, words = prose(page).run_at(shown.start), _words_around(page, shown)
-    around = list(islice(lineage(shown.node), _LEVELS_NAMED))
-    signs = (
-        (_NEAR_HEADING, near_heading(page, run)),
-        (_NEAR_BUY_CONTROL, _near_control(page, run)),
-        (_NAMED_AS_PRICE, any(matcher("markup_names", "price", "price").search(names_of(node)) for node in around)),
-        (_STANDS_ALONE, words <= _WORDS_ALONE),
-        (_IN_A_SENTENCE, words >= _WORDS_OF_SENTENCE),
-        (_AN_OPTION, any(node.tag in ("option", "label") for node in around)),
-        (_NO_MARK, not shown.mark),
-        (_A_FROM_PRICE, shown.is_from),
-        (_FAR_ON_SCREEN, _is_far_on_screen(page, shown)),
-    )
-    return _BASE + _BY_ROLE.get(shown.role or "", 0) + sum(weight * sign for weight, sign in signs)
 
 
 def _words_around(page: Page, shown: Shown) -> int:
@@ -128,7 +203,7 @@ def _words_around(page: Page, shown: Shown) -> int:
 
 @per_page
 def _control_runs(page: Page) -> list[int]:
-    return [run_of(page, control.node) for control in buy_controls(page)[:_MOST_CONTROLS]]
+    return [run_of(page, control.node) for control in buy_controls(page)]
 
 
 def _near_control(page: Page, run: int) -> float:
@@ -147,39 +222,3 @@ def _snippet(page: Page, shown: Shown) -> str:
     before = text[max(0, shown.start - _SNIPPET_REACH) : shown.start].rpartition("\n")[2]
     after = text[shown.end : shown.end + _SNIPPET_REACH].partition("\n")[0]
     return " ".join(f"{before}{text[shown.start : shown.end]}{after}".split())
-
-
-def is_positive(_inquiry: Inquiry, claim: Claim) -> str | None:
-    return None if isinstance(claim.value, Decimal) and claim.value > 0 else "zero is a placeholder, not a price"
-
-
-def is_not_superseded(inquiry: Inquiry, claim: Claim) -> str | None:
-    """A declared price fails where the page shows that very amount as something else, and not as the price."""
-    if claim.witness not in ("declared", "state"):
-        return None
-    same = [shown for shown in price_claims(inquiry.page) if shown.value == claim.value]
-    telling = (FORMER, NET, *(OBJECTIONS[role] for role in ("instalment", "unit", "conditional")))
-    against = max((shown for shown in same if shown.dismissed in telling), key=lambda s: s.strength, default=None)
-    current = max((shown.strength for shown in same if not shown.dismissed), default=0)
-    if against is None or against.strength < SURE - CLOSE or current >= against.strength - CLOSE:
-        return None
-    return f"the page shows this amount, but {against.dismissed}"
-
-
-def what_a_buyer_pays(_inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
-    declared = [rival for rival in rivals if rival.strength("declared") >= SURE]
-    if shown := _clear_leader([rival for rival in declared if rival.strength("layout") >= SURE - CLOSE]):
-        return Ruling(shown, "the declared price is shown as the current one")
-    visible = _clear_leader(rivals)
-    if visible and (visible.strength("layout") >= _WELL_SUPPORTED or len(visible.witnesses) > 1):
-        reason = "no declared price is shown as the current one, and this visible price is well supported"
-        return Ruling(visible, reason, disputed=bool(declared))
-    if len(declared) == 1 and not any(rival.strength("layout") >= SURE for rival in rivals):
-        return Ruling(declared[0], "the declaration wins over script state", disputed=True)
-    return None
-
-
-def _clear_leader(candidates: Sequence[Candidate]) -> Candidate | None:
-    ranked = sorted(candidates, key=lambda candidate: -candidate.strength("layout"))
-    strengths = [*(candidate.strength("layout") for candidate in ranked), 0, 0]
-    return ranked[0] if strengths[0] - strengths[1] >= CLOSE else None

@@ -63,17 +63,20 @@ def _in_units(inquiry: Inquiry, claim: Claim, holder: Datum, datum: Datum) -> Cl
     strength = STATE_STRENGTH if page.json is None else 1
     if any(flag.value is True for flag in at_keys(holder, "pricevaries")):
         strength = _UNSURE
-    if not datum.scalar.isdigit() or not isinstance(claim.value, Decimal):
-        return replace(claim, strength=strength)
-    places = next(
-        (each.value for key in ("currencyminorunit", "fractiondigits") for each in at_keys(holder, key)), None
-    )
-    if places is None and isinstance(datum.value, int) and not _CENTS_KEYS.isdisjoint(map(plain_key, holder.value)):
-        places = 2
-    if places in (0, 1, 2, 3):
-        return replace(claim, value=claim.value.scaleb(-int(places)), strength=strength)
-    if page.json is not None:
+    if not isinstance(claim.value, Decimal):
         return claim
-    shown = {each.value for each in price_claims(page) if isinstance(each.value, Decimal) and not each.dismissed}
-    in_cents = claim.value not in shown and claim.value.scaleb(-2) in shown
-    return replace(claim, value=claim.value.scaleb(-2) if in_cents else claim.value, strength=_UNSURE)
+    places = _decimal_places(holder, datum) if datum.scalar.isdigit() else 0
+    value = claim.value.scaleb(-(places or 0))
+    shown = {each.value for each in price_claims(page) if isinstance(each.value, Decimal) and each.strength >= _UNSURE}
+    if places is None and value not in shown and value.scaleb(-2) in shown:
+        value = value.scaleb(-2)
+    # State also holds prices before tax and for statistics, so it speaks alone only where the page shows no price.
+    is_unsure = page.json is None and (places is None or (bool(shown) and value not in shown))
+    return replace(claim, value=value, strength=_UNSURE if is_unsure else strength)
+
+
+def _decimal_places(holder: Datum, whole: Datum) -> int | None:
+    stated = (each.value for key in ("currencyminorunit", "fractiondigits") for each in at_keys(holder, key))
+    if (places := next(stated, None)) in (0, 1, 2, 3):
+        return int(places)
+    return 2 if isinstance(whole.value, int) and not _CENTS_KEYS.isdisjoint(map(plain_key, holder.value)) else None

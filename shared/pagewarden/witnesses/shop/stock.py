@@ -18,7 +18,7 @@ from pagewarden.witnesses.shop.controls import Control, buy_controls, is_in_pick
 _REFUSING_CONTROL = 0.95
 _BUYING_CONTROL = 0.65
 _BADGE = 0.7
-_DISTANT_BADGE = 0.4
+_DOUBTFUL_BADGE = 0.4
 # How many pieces of text from the heading, or from its buy control, wording is still about the main item.
 _BADGE_REACH = 60
 _CONTROL_REACH = 12
@@ -26,6 +26,7 @@ _RUNS_READ = 600
 _RUNS_READ_BEFORE = 30
 _LONGEST_BADGE = 90
 _MOST_RUNS = 4
+_MOST_BADGE_WORDS = 8
 
 
 def visible_stock(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
@@ -66,7 +67,7 @@ def _badges(page: Page, controls: list[Control]) -> Iterator[Claim]:
             continue
         aside = why_unseen(page, owner) or ("it is about one option or branch" if is_in_picker(owner) else None)
         is_before = all(number < run - _CONTROL_REACH for run, _ in reaches)
-        strength = _DISTANT_BADGE if is_before else _BADGE
+        strength = _DOUBTFUL_BADGE if is_before or len(words.split()) > _MOST_BADGE_WORDS else _BADGE
         yield Claim("layout", stock, Origin("dom", node=owner), words, strength, dismissed=aside)
 
 
@@ -75,7 +76,7 @@ def _statement(page: Page, number: int) -> str:
     text = prose(page)
     owner = text.owners[number]
     for outer in (owner.parent, owner):
-        if outer is not None and outer.mem_id not in around_heading(page):
+        if outer is not None and outer.mem_id in text.extents and outer.mem_id not in around_heading(page):
             first, end = text.extents[outer.mem_id]
             flows = end - first <= _MOST_RUNS and any(each.mem_id == outer.mem_id for each in text.owners[first:end])
             if flows and "\n" not in (words := text.text_in(outer)):

@@ -1,0 +1,70 @@
+"""Amounts that belong to a choice: a size, a plan, an add-on, a row in a table of rates."""
+
+from itertools import pairwise
+
+from selectolax.lexbor import LexborNode
+
+from pagewarden.page import Page
+from pagewarden.page.heading import around_heading
+from pagewarden.page.nodes import lineage, names_of
+from pagewarden.page.prose import Prose, prose
+from pagewarden.values.stock import is_buy_control
+from pagewarden.vocabulary import matcher
+from pagewarden.witnesses.shop.amounts import Shown
+
+_LONGEST_OPTION = 160
+_CHOSEN = ":is([checked], [selected], [aria-checked=true], [aria-selected=true], [aria-pressed=true])"
+
+
+def small_boxes(page: Page, shown: Shown) -> list[LexborNode]:
+    """The elements around an amount that hold only a few words, innermost first."""
+    boxes = []
+    for node in lineage(shown.node):
+        start, end = prose(page).span(node)
+        if end - start > _LONGEST_OPTION or node.mem_id in around_heading(page):
+            break
+        boxes.append(node)
+    return boxes
+
+
+def untaken_options(page: Page, amounts: list[Shown]) -> list[Shown]:
+    """Those in a picker, or in a row of like boxes with other amounts, unless the page marks them as chosen."""
+    text = prose(page)
+    boxes = {shown.start: small_boxes(page, shown) for shown in amounts}
+    rows: dict[int, LexborNode] = {}
+    for first, second in pairwise(amounts):
+        for level, (one, other) in enumerate(zip(boxes[first.start], boxes[second.start], strict=False)):
+            if one.tag != other.tag or one.mem_id == other.mem_id or first.value == second.value:
+                break
+            # Two bare amounts side by side are a former and a current price more often than a choice.
+            if _are_alike(one, other) and (
+                level > 1 or (_has_words(text, one, first) and _has_words(text, other, second))
+            ):
+                rows |= {first.start: one, second.start: other}
+    choices = ((shown, rows.get(shown.start) or _control_around(text, shown, boxes[shown.start])) for shown in amounts)
+    return [shown for shown, choice in choices if choice is not None and not _is_chosen(choice)]
+
+
+def _are_alike(one: LexborNode, other: LexborNode) -> bool:
+    are_siblings = one.parent is not None and other.parent is not None and one.parent.mem_id == other.parent.mem_id
+    return are_siblings and one.attrs.sget("class").split()[:1] == other.attrs.sget("class").split()[:1]
+
+
+def _has_words(text: Prose, box: LexborNode, shown: Shown) -> bool:
+    return len(text.text_in(box)) > shown.end - shown.start + 1
+
+
+def _control_around(text: Prose, shown: Shown, boxes: list[LexborNode]) -> LexborNode | None:
+    for box in reversed(boxes):
+        is_control = box.tag in ("option", "label", "button") or box.attrs.sget("role") in ("option", "radio")
+        if is_control or matcher("markup_names", "control", "options").search(names_of(box)):
+            return None if is_buy_control(text.text[text.span(box)[0] : shown.start]) else box
+    return None
+
+
+def _is_chosen(choice: LexborNode) -> bool:
+    """A ticked box adds something to the item, where a chosen radio button is the item."""
+    mark = choice.css_first(_CHOSEN)
+    if mark is not None:
+        return mark.attrs.sget("type").lower() != "checkbox"
+    return bool(matcher("markup_names", "control", "selected").search(names_of(choice)))

@@ -1,0 +1,90 @@
+"""How the price that a page declares is weighed against the one that it shows."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from math import inf
+
+from pagewarden.values.currency import listed, local_currency, settle_currency
+from pagewarden.witnesses.claim import CLOSE, SURE, Candidate, Claim, Ruling
+from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.shop.roles import FORMER, NET, OBJECTIONS
+
+# Strengths of a visible price.
+_WELL_SUPPORTED = 0.65
+_BEYOND_DOUBT = 0.8
+_IN_PASSING = 0.3
+# A stale declaration is seldom off by more than this factor.
+_LARGEST_STEP = 3
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+def is_positive(_inquiry: Inquiry, claim: Claim) -> str | None:
+    return None if isinstance(claim.value, Decimal) and claim.value > 0 else "zero is a placeholder, not a price"
+
+
+def is_not_superseded(inquiry: Inquiry, claim: Claim) -> str | None:
+    """A declared price fails where the page shows that very amount as something else, and not as the price."""
+    if claim.witness not in ("declared", "state"):
+        return None
+    same = [shown for shown in _visible(inquiry) if shown.value == claim.value]
+    telling = (FORMER, NET, *(OBJECTIONS[role] for role in ("instalment", "unit", "conditional")))
+    against = max((shown for shown in same if shown.dismissed in telling), key=lambda s: s.strength, default=None)
+    current = max((shown.strength for shown in same if not shown.dismissed), default=0)
+    if against is None or against.strength < SURE - CLOSE or current >= against.strength - CLOSE:
+        return None
+    return f"the page shows this amount, but {against.dismissed}"
+
+
+def is_to_scale(inquiry: Inquiry, claim: Claim) -> str | None:
+    """Templates declare 1.299 for one thousand and more, and 4990 for 49.90."""
+    if claim.witness != "declared" or not isinstance(claim.value, Decimal):
+        return None
+    shown = {each.value for each in _visible(inquiry) if isinstance(each.value, Decimal) and not each.dismissed}
+    if claim.value in shown:
+        return None
+    if claim.value * 1000 in shown or claim.value / 100 in shown:
+        return "the page shows these digits at another scale"
+    code = settle_currency(claim.mark, inquiry.page.locale) or local_currency(inquiry.page.locale)
+    if _GROUPED.fullmatch(str(claim.value)) and code not in listed("three_decimals"):
+        return "its point may be a thousands separator"
+    return None
+
+
+def _visible(inquiry: Inquiry) -> list[Claim]:
+    return [claim for claim in inquiry.heard["price"] if claim.origin.source == "dom"]
+
+
+def what_a_buyer_pays(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
+    declared = [rival for rival in rivals if rival.strength("declared") >= SURE]
+    visible = _clear_leader(rivals)
+    strength = visible.strength("layout") if visible else 0
+    if shown := [rival for rival in declared if rival.strength("layout")]:
+        winner = shown[0] if len(shown) == 1 else _clear_leader(shown)
+        if winner is None or (winner.strength("layout") < _IN_PASSING and strength >= _BEYOND_DOUBT):
+            return None
+        return Ruling(winner, "the declared price is shown as the current one", winner.strength("layout") < SURE)
+    if visible and (strength >= _needed(inquiry, visible, declared) or (len(visible.witnesses) > 1 and not declared)):
+        reason = "no declared price is shown as the current one, and this visible price is well supported"
+        return Ruling(visible, reason, disputed=bool(declared))
+    if len(declared) == 1 and not any(rival.strength("layout") >= SURE for rival in rivals):
+        return Ruling(declared[0], "the declaration wins over script state", disputed=True)
+    return None
+
+
+def _needed(inquiry: Inquiry, visible: Candidate, declared: list[Candidate]) -> float:
+    """How strong a visible price must be to overrule the declaration."""
+    seen = Decimal(str(visible.value))
+    stated = [Decimal(str(rival.value)) for rival in declared]
+    if any(seen in (int(amount), amount * 100) for amount in stated):
+        # The same price, with its cents lost or run together by the markup.
+        return inf
+    is_somewhere = any(claim.value in stated for claim in _visible(inquiry))
+    is_far_off = all(max(seen, amount) > _LARGEST_STEP * min(seen, amount) for amount in stated)
+    return _BEYOND_DOUBT if stated and (is_somewhere or is_far_off) else _WELL_SUPPORTED
+
+
+def _clear_leader(candidates: Sequence[Candidate]) -> Candidate | None:
+    ranked = sorted(candidates, key=lambda candidate: -candidate.strength("layout"))
+    strengths = [*(candidate.strength("layout") for candidate in ranked), 0, 0]
+    return ranked[0] if strengths[0] - strengths[1] >= CLOSE else None
