@@ -161,7 +161,8 @@ def test_a_job_board_is_recognised(read, board):
 
 def test_a_list_of_homes_is_told_from_a_shop(read):
     cards = "".join(
-        f'<article><h2><a href="/detail/9000{n}">Byt {n}+kk na prodej</a></h2><p>{n}5 m²</p><p>{n} 900 000 Kč</p></article>'
+        f'<article><h2><a href="/detail/9000{n}">Byt {n}+kk na prodej</a></h2><p>{n}5 m²</p>'
+        f"<p>{n} 900 000 Kč</p></article>"
         for n in range(1, 5)
     )
     reading = read(f"<h1>Byty</h1><div>{cards}</div>", lang="cs")

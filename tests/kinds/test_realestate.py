@@ -13,7 +13,8 @@ def test_an_advert_is_recognised_and_read_from_its_layout(read):
     reading = read(
         "<h1>3 bedroom flat for sale</h1><p>£325,000</p><p>Service charge: £1,800</p>"
         "<dl><dt>Bathrooms</dt><dd>2</dd><dt>Size</dt><dd>915 sq ft (85 sq m)</dd><dt>Town</dt><dd>Leeds</dd></dl>"
-        "<section><h2>Similar homes</h2><p>2 bedroom flat</p><p>£199,000</p><p>600 sq ft, with a fine view of the park</p></section>",
+        "<section><h2>Similar homes</h2><p>2 bedroom flat</p><p>£199,000</p>"
+        "<p>600 sq ft, with a fine view of the park</p></section>",
         url=URL,
     )
     assert (reading.entity, reading.reliable) == ("realestate", True)
@@ -33,8 +34,10 @@ def test_an_advert_is_recognised_and_read_from_its_layout(read):
 
 ADVERTS = {
     "de": (
-        "<h1>Helle 3-Zimmer-Wohnung zur Miete</h1><div><div><b>950 €</b><p>Kaltmiete</p></div><div><b>78,5 m²</b><p>Wohnfläche</p></div></div>"
-        "<table><tr><td>Nebenkosten</td><td>210 €</td></tr><tr><td>Kaution</td><td>2.850 €</td></tr><tr><td>Balkon</td><td>6 m²</td></tr></table>",
+        "<h1>Helle 3-Zimmer-Wohnung zur Miete</h1><div><div><b>950 €</b><p>Kaltmiete</p></div><div>"
+        "<b>78,5 m²</b><p>Wohnfläche</p></div></div>"
+        "<table><tr><td>Nebenkosten</td><td>210 €</td></tr><tr><td>Kaution</td><td>2.850 €</td></tr><tr>"
+        "<td>Balkon</td><td>6 m²</td></tr></table>",
         {"price": 950, "usable_area": 78.5, "transaction_type": "rent", "disposition": "3 rooms", "bedrooms": None},
     ),
     "cs": (
@@ -42,15 +45,18 @@ ADVERTS = {
         {"price": 6_000_000, "currency": "CZK", "usable_area": 54, "disposition": "2+kk", "property_kind": "apartment"},
     ),
     "fr": (
-        "<h1>Maison à vendre</h1><p>À partir de 1 507 €/mois</p><p>289 000 €</p><p>5 pièces • 4 chambres • 120 m² • 800 m² de terrain</p>",
+        "<h1>Maison à vendre</h1><p>À partir de 1 507 €/mois</p><p>289 000 €</p>"
+        "<p>5 pièces • 4 chambres • 120 m² • 800 m² de terrain</p>",
         {"price": 289_000, "bedrooms": 4, "usable_area": 120, "land_area": 800, "property_kind": "house"},
     ),
     "pt": (
-        "<h1>Apartamento à venda</h1><p>Condomínio R$ 800</p><p>R$ 450.000</p><ul><li>2 quartos</li><li>64 m²</li></ul>",
+        "<h1>Apartamento à venda</h1><p>Condomínio R$ 800</p><p>R$ 450.000</p><ul><li>2 quartos</li>"
+        "<li>64 m²</li></ul>",
         {"price": 450_000, "currency": "BRL", "bedrooms": 2, "usable_area": 64},
     ),
     "ja": (
-        "<h1>中古マンション 3LDK</h1><table><tr><th>価格</th><td>3,980万円</td></tr><tr><th>管理費</th><td>12,000円</td></tr><tr><th>専有面積</th><td>70.5㎡</td></tr></table>",
+        "<h1>中古マンション 3LDK</h1><table><tr><th>価格</th><td>3,980万円</td></tr><tr><th>管理費</th>"
+        "<td>12,000円</td></tr><tr><th>専有面積</th><td>70.5㎡</td></tr></table>",
         {"price": 39_800_000, "currency": "JPY", "disposition": "3LDK", "usable_area": 70.5},
     ),
     "es": (

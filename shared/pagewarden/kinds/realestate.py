@@ -21,7 +21,7 @@ _HOME_KEYS = frozenset(load("property")["state_keys"])
 _FACTS = ("transaction_type", "property_kind", "bedrooms", "usable_area", "land_area", "disposition")
 _FEWEST_FACTS = 3
 _REFERENCE_STRENGTH = 0.7
-_FIRST_OF_SIGNS = 0.95
+_ALL_SIGNS = 0.97
 
 
 def _lists_properties(page: Page) -> bool:
@@ -35,7 +35,7 @@ def _recognise(inquiry: Inquiry) -> float:
     if inquiry.page.json is not None:
         return 0.7 * any(_HOME_KEYS & {key.lower() for key in record.value} for record in item_records(inquiry))
     if any(thing.types & _HOME_TYPES for thing in main_things(inquiry)):
-        return _FIRST_OF_SIGNS
+        return _ALL_SIGNS
     if not any(inquiry.verdict(name).winner for name in _FACTS[:2]):
         return 0
     if _lists_properties(inquiry.page):
@@ -44,8 +44,8 @@ def _recognise(inquiry: Inquiry) -> float:
     is_measured = len(set(known) - set(_FACTS[:2])) > 0
     is_offered = inquiry.verdict("price").winner or price.has_no_single_price(inquiry)
     if len(known) >= _FEWEST_FACTS:
-        return 0.92 if is_offered else 0.6
-    return 0.55 if is_offered and len(known) > 1 and (is_measured or not main_things(inquiry)) else 0
+        return _ALL_SIGNS if is_offered and len(known) > _FEWEST_FACTS else 0.92 if is_offered else 0.6
+    return 0.65 if is_offered and len(known) > 1 and (is_measured or not main_things(inquiry)) else 0
 
 
 REALESTATE = Kind(

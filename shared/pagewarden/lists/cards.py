@@ -89,8 +89,9 @@ class CardList:
 
     @property
     def score(self) -> float:
-        """A few rich cards outweigh many bare links."""
-        return float(self.quality**4 * len({member.link.target.key for member in self.members}))
+        """A few rich cards outweigh many bare links, and the cards of a row outweigh the row."""
+        rows = sum(_holds_other_items(member.card, member.link) for member in self.members) / len(self.members)
+        return (self.quality - _HOLDS_OTHERS * rows) ** 3 * len({member.link.target.key for member in self.members})
 
 
 def card_list(page: Page, subject: Subject) -> CardList | None:
@@ -168,7 +169,7 @@ def _members(group: list[Card], subject: Subject) -> list[Listed]:
         says = subject in subjects_of_text(card.text, card.page.locale)
         link_says = bool(matcher("lists", "links", "of", subject).search(link.target.words))
         signs = _SAYS_SUBJECT * says + _LINK_SAYS_SUBJECT * link_says + _HAS_ID * link.target.has_id
-        members.append(Listed(card, link, card.form + signs - _HOLDS_OTHERS * _holds_other_items(card, link), says))
+        members.append(Listed(card, link, card.form + signs, says))
     if len(members) == 1:
         return members
     repeated = [member for number, member in enumerate(members) if _has_a_like(member, members, number)]
@@ -185,9 +186,13 @@ def _holds_other_items(card: Card, main: Link) -> bool:
     return any(
         link.target.sort == main.target.sort
         and link.target.key.partition("?")[0] != main.target.key.partition("?")[0]
-        and link.node.attrs.sget("class") == main.node.attrs.sget("class")
+        and _setting(link.node) == _setting(main.node)
         for link in card.links
     )
+
+
+def _setting(link: LexborNode) -> list[tuple[str | None, str]]:
+    return [(node.tag, _first_class(node)) for node in islice(lineage(link), 2)]
 
 
 def _has_a_like(member: Listed, members: list[Listed], number: int) -> bool:

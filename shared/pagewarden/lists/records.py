@@ -98,6 +98,12 @@ def _keys(name: str) -> list[str]:
     return listed
 
 
+def _like(values: dict[str, Any], name: str) -> list[str]:
+    """The known keys, and then those that end as such a key does and speak of nothing else."""
+    endings, others = tuple(_keys(f"{name}_endings")), _keys("of_other_things")
+    return [*_keys(name), *(key for key in values if key.endswith(endings) and not any(word in key for word in others))]
+
+
 def _is_typical(record: object, subject: Subject, page: Page) -> bool:
     """An answer that is nothing but a list needs no further sign."""
     keys = _by_plain_key(record).keys()
@@ -114,11 +120,11 @@ def subject_of_records(page: Page, claim: ListClaim) -> Subject | None:
 
 def _entry(page: Page, record: Datum) -> Entry | None:
     values = _by_plain_key(record.value)
-    links = [_address(page, link) for key in _keys("url") if isinstance(link := values.get(key), str)]
+    links = [_address(page, link) for key in _like(values, "url") if isinstance(link := values.get(key), str)]
     if "variants" in values and isinstance(values.get("handle"), str):
         links.append(f"/products/{values['handle']}")  # Shopify's feeds leave the address to be built
     target = next(filter(None, (target_of(page, link) for link in links)), None)
-    titles = (_text(values.get(key)) for key in _keys("title"))
+    titles = (_text(values.get(key)) for key in _like(values, "title"))
     title = next(filter(None, titles), None)
     return Entry(target.url, title, _price(page, values), record.origin) if target and title else None
 

@@ -12,10 +12,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-# Thai, Lao, Myanmar, Khmer, kana and Han put no space between words, and Korean joins its particles to them.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTER = rf"[^\W\d_{_UNSPACED}]"
-_IS_LETTER = re.compile(_LETTER)
+# The letters of scripts that part words with spaces. Thai, Chinese and Japanese do not, and Korean joins particles on.
+_LETTER = "[a-zA-Zß-öø-ɏͰ-ԯա-ֆא-תء-يٮ-ۓऀ-ॣॱ-෿ა-ჿḀ-ỿ]"
+# Written once for a whole list: a class of letters is slow to compile.
+WORD_EDGE = f"(?!(?<={_LETTER}){_LETTER})"
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u064b-\u0655\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _PLAIN_LETTERS = {"ı": "i", "ł": "l", "đ": "d", "ø": "o", "æ": "ae", "’": "'", "‘": "'", "‐": "-"}
 _SPECIAL_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
@@ -57,16 +57,13 @@ def compile_phrases(wanted: Iterable[str]) -> re.Pattern[str]:
     at_word_start: _Trie = {}
     anywhere: _Trie = {}
     for phrase in wanted:
-        core = fold(phrase.strip("*"))
-        node = at_word_start if _IS_LETTER.match(phrase) else anywhere
-        for character in core:
+        node = anywhere if phrase.startswith("*") else at_word_start
+        for character in fold(phrase.strip("*")):
             node = node.setdefault(re.escape(character), {})
-        if phrase.endswith("*"):
-            node[f"{_LETTER}*"] = {}
-        else:
-            node[f"(?!{_LETTER})" if _IS_LETTER.match(core[-1]) else ""] = {}
-    tries = ((f"(?<!{_LETTER})", at_word_start), ("", anywhere))
-    return re.compile("|".join(start + _alternatives(trie) for start, trie in tries if trie) or "(?!)")
+        node[r"[^\W\d_]*" if phrase.endswith("*") else ""] = {}
+    tries = ((WORD_EDGE, at_word_start), ("", anywhere))
+    choices = "|".join(start + _alternatives(trie) for start, trie in tries if trie)
+    return re.compile(f"(?:{choices}){WORD_EDGE}" if choices else "(?!)")
 
 
 def _alternatives(trie: _Trie) -> str:

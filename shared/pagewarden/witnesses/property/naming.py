@@ -99,7 +99,7 @@ def number_in_address(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling |
         and any(claim.origin.source != "url" or claim.strength == _CONFIRMED_ID for claim in rival.claims)
     ]
     longest = max(stated, key=lambda rival: len(str(rival.value)), default=None)
-    return longest and Ruling(longest, "this number is also in the advert's address")
+    return Ruling(longest, "this number is also in the advert's address") if longest else None
 
 
 def parse_town(raw: object, page: Page) -> str | None:
