@@ -52,19 +52,24 @@ class Allowance:
         self.total = self.left = seconds
 
 
-async def download(
-    client: httpx.AsyncClient,
-    url: httpx.URL,
-    headers: Mapping[str, str],
-    wanted: Wanted,
-    allowance: Allowance,
-    form: bytes | None = None,
-) -> Answer:
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """One request: a GET, or a POST of `form`."""
+
+    url: httpx.URL
+    headers: Mapping[str, str]
+    wanted: Wanted
+    allowance: Allowance
+    form: bytes | None = None
+
+
+async def download(client: httpx.AsyncClient, ask: Ask) -> Answer:
+    url, wanted, allowance = ask.url, ask.wanted, ask.allowance
     sent = httpx.Headers(
         {"User-Agent": client.headers["User-Agent"], "Accept": wanted.accept, "Accept-Encoding": ACCEPT_ENCODING}
     )
-    sent.update(httpx.Headers(headers, encoding="utf-8"))
-    request = httpx.Request("GET" if form is None else "POST", url, headers=sent, content=form)
+    sent.update(httpx.Headers(ask.headers, encoding="utf-8"))
+    request = httpx.Request("GET" if ask.form is None else "POST", url, headers=sent, content=ask.form)
     started = time.monotonic()
     try:
         async with asyncio.timeout(allowance.left):

@@ -6,7 +6,7 @@ import httpx
 
 from pagewarden.errors import PageError
 from pagewarden.snapshot import Snapshot, Validators
-from pagewarden_fetcher.download import Answer, Wanted
+from pagewarden_fetcher.download import Answer, Ask, Wanted
 from pagewarden_fetcher.identity import Identity, parse_cookies
 from pagewarden_fetcher.pages import page_of, snapshot_of, wanted_page
 from pagewarden_fetcher.urls import shown, web_url
@@ -46,7 +46,7 @@ class PlainSession:
         url, allowance, most = start, self._visit.allowance(), self._visit.settings.max_redirects
         for _ in range(most + 1):
             self._identity.check_destination(url)
-            answer = await self._visit.get(url, self._headers(url) | conditions, wanted, allowance)
+            answer = await self._visit.get(Ask(url, self._headers(url) | conditions, wanted, allowance))
             self._previous = answer
             if not answer.location:
                 return answer

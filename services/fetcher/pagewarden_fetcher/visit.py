@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
@@ -13,7 +12,7 @@ import httpx
 from pagewarden.errors import PageError
 from pagewarden.settings import FetchSettings
 from pagewarden_fetcher import robots
-from pagewarden_fetcher.download import Allowance, Answer, Wanted, download
+from pagewarden_fetcher.download import Allowance, Answer, Ask, Wanted, download
 from pagewarden_fetcher.robots import RobotsCache, Rules
 from pagewarden_fetcher.turns import HostTurns, Job, Turn, busy
 from pagewarden_fetcher.urls import host_of, origin_of, shown, web_url
@@ -60,18 +59,11 @@ class Visit:
             raise PageError("robots", f"the robots.txt of {host_of(url)} does not allow {shown(url)}")
         await self._hold(url, rules)
 
-    async def get(
-        self,
-        url: httpx.URL,
-        headers: Mapping[str, str],
-        wanted: Wanted,
-        allowance: Allowance,
-        form: bytes | None = None,
-    ) -> Answer:
+    async def get(self, ask: Ask) -> Answer:
         """One request. A redirect is given back, not followed."""
-        await self.admit(url)
+        await self.admit(ask.url)
         self._under_way = True
-        answer = await self._send(url, headers, wanted, allowance, form)
+        answer = await self._send(ask)
         if self._turn and answer.status < HTTPStatus.BAD_REQUEST:
             self._turn.answered = True
         return answer
@@ -97,20 +89,13 @@ class Visit:
     def _delay_under(self, rules: Rules | None) -> float:
         return max(self.settings.host_delay.total_seconds(), rules.crawl_delay if rules else 0)
 
-    async def _send(
-        self,
-        url: httpx.URL,
-        headers: Mapping[str, str],
-        wanted: Wanted,
-        allowance: Allowance,
-        form: bytes | None = None,
-    ) -> Answer:
+    async def _send(self, ask: Ask) -> Answer:
         if self._last_answer is not None and self.delay:
             if self.delay > LONGEST_PAUSE:
-                raise busy(host_of(url), self.delay, "that is too long to follow a redirect or a next page")
+                raise busy(host_of(ask.url), self.delay, "that is too long to follow a redirect or a next page")
             await asyncio.sleep(self._last_answer + self.delay - time.monotonic())
         try:
-            answer = await download(self._web.client, url, headers, wanted, allowance, form)
+            answer = await download(self._web.client, ask)
         finally:
             self._last_answer = time.monotonic()
         if self._turn and answer.status >= HTTPStatus.BAD_REQUEST:
@@ -143,7 +128,7 @@ class Visit:
         url, allowance = web_url("/robots.txt", page), self.allowance()
         for _ in range(robots.MAX_REDIRECTS + 1):
             await self._hold(url, await self._web.robots.get(origin_of(url)))
-            answer = await self._send(url, {}, _ROBOTS, allowance)
+            answer = await self._send(Ask(url, {}, _ROBOTS, allowance))
             if answer.status >= HTTPStatus.INTERNAL_SERVER_ERROR or answer.status == HTTPStatus.TOO_MANY_REQUESTS:
                 cause = f"the robots.txt of {host_of(page)} answered {answer.status}"
                 raise PageError("robots", f"{cause}; no page may be fetched until it can be read")

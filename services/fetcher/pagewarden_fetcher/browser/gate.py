@@ -17,7 +17,7 @@ from playwright.async_api import Error as BrowserError
 from pagewarden.errors import PageError
 from pagewarden.page.limits import refuse_absurd_markup
 from pagewarden.snapshot import Snapshot
-from pagewarden_fetcher.download import Answer
+from pagewarden_fetcher.download import Answer, Ask
 from pagewarden_fetcher.identity import Identity
 from pagewarden_fetcher.pages import page_of, wanted_page
 from pagewarden_fetcher.urls import shown, web_url
@@ -147,7 +147,7 @@ class Gate:
         sent = {name: value for name, value in headers.items() if name not in _OF_THE_WIRE}
         async with self.fetching:
             with _stopped(self._limit):
-                return await self._visit.get(url, sent, wanted_page(self._visit.settings), self._allowance, form)
+                return await self._visit.get(Ask(url, sent, wanted_page(self._visit.settings), self._allowance, form))
 
 
 def is_markup(document: Snapshot) -> bool:
