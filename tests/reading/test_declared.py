@@ -1,6 +1,6 @@
 import pytest
 
-from tests.reading.pages import BUY, URL, json_ld, offer, price_of, product, read, shop
+from tests.reading.pages import BUY, URL, cards, json_ld, offer, price_of, product, read, shop
 
 IN_STOCK, SOLD_OUT = "https://schema.org/InStock", "https://schema.org/OutOfStock"
 VARIANTS = [
@@ -117,6 +117,12 @@ def test_microdata_and_the_layout_reading_one_node_are_one_witness():
     )
     price = read(shop(f"{scope}{terms}</div>{BUY}")).fields["price"]
     assert (price.value, price.outcome, price.witnesses) == (49.9, "single", ["declared"])
+
+
+def test_an_offer_outside_any_product_counts_unless_it_is_on_another_items_card():
+    stray = '<i itemscope itemtype="https://schema.org/Offer"><meta itemprop="price" content="49.90"></i>'
+    assert price_of(shop(stray)) == 49.9
+    assert price_of(shop(cards(f"$49.90{stray}"))) is None
 
 
 def test_rdfa_is_read():

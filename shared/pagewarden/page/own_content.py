@@ -21,6 +21,7 @@ _CONTROLS = frozenset(("a", "button", "option", "label", "select"))
 _STATES = (" has ", " with ", " no ", " without ")
 _LESSER_PART = 0.5
 _LONGEST_STRIP_HEADING = 70
+_MOST_STRIPS = 50
 _MOST_COPIES = 2
 # A heading may share its box with a link or two; the strip is the first box that holds more.
 _SHORTEST_STRIP = 40
@@ -84,7 +85,7 @@ def headed_strips(page: Page) -> list[range]:
     ]
     copies = Counter(run for _, run in headings)
     strips = []
-    for number, run in headings:
+    for number, run in headings[:_MOST_STRIPS]:
         start = text.starts[number]
         ends = (text.span(node)[1] for node in lineage(text.owners[number]))
         end = next((end for end in ends if end > start + len(run) + _SHORTEST_STRIP), len(text.text))

@@ -25,7 +25,9 @@ _NUMBER_IN_PATH = re.compile(r"\d{7,20}")
 def named_code(inquiry: Inquiry, field: Field) -> Iterator[Claim]:
     """The text of an element that the markup calls the SKU."""
     page = inquiry.page
-    for node in islice(page.tree.css(":is(.sku, .product-sku, .product__sku, .product-code, #sku)"), _MOST_NAMED):
+    for node in islice(
+        page.tree.css(":is([itemprop=sku], .sku, .product-sku, .product__sku, .product-code, #sku)"), _MOST_NAMED
+    ):
         if (value := field.parse(words := text_of(node), page)) is not None:
             origin = Origin("dom", node=node)
             yield Claim("layout", value, origin, words, _NAMED_STRENGTH, dismissed=why_unseen(page, node))

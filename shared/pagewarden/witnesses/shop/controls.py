@@ -53,11 +53,11 @@ def _plain_controls(page: Page) -> list[Control]:
     text = prose(page)
     near = (n for start in heading_runs(page) for n in range(start, min(start + _RUNS_READ, len(text.runs))))
     worded = ((text.owners[number], text.runs[number]) for number in near if is_buy_control(text.runs[number]))
-    plain = ((node, words) for node, words in worded if node.tag in ("div", "span") and not why_unseen(page, node))
+    plain = ((node, words) for node, words in worded if node.tag in ("div", "span", "a") and not why_unseen(page, node))
     return [
         Control(node, words, True, "disabled" in names_of(node))
         for node, words in plain
-        if not any(each.tag in ("a", "button") for each in lineage(node))
+        if not any(each.tag == "button" for each in lineage(node))
     ]
 
 

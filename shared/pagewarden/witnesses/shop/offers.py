@@ -8,12 +8,14 @@ from urllib.parse import parse_qsl
 from pagewarden.kinds.definition import Field, Finder
 from pagewarden.page import Page, per_page
 from pagewarden.page.data import Datum
+from pagewarden.page.declarations import things
 from pagewarden.page.likeness import path_steps, same_path, split_url
 from pagewarden.values.stock import stock_from_declared
 from pagewarden.vocabulary import phrases
 from pagewarden.witnesses.claim import Claim
 from pagewarden.witnesses.declared import claims_from, main_things
 from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.regions import why_elsewhere
 
 # The lowest of several prices is the price only if the page shows it as such.
 _LOWEST_PRICE_STRENGTH = 0.4
@@ -29,7 +31,18 @@ class Offer(NamedTuple):
 
 @per_inquiry
 def offers_by_declaration(inquiry: Inquiry) -> list[list[Offer]]:
-    return [_narrowed(inquiry, list(_offers(thing))[:_MOST_OFFERS]) for thing in main_things(inquiry)]
+    return [_narrowed(inquiry, list(_offers(thing))[:_MOST_OFFERS]) for thing in _declarations(inquiry)]
+
+
+@per_inquiry
+def _declarations(inquiry: Inquiry) -> list[Datum]:
+    """Themes often mark up the offer and leave it outside its product. A page's only such offer is the item's."""
+    main = main_things(inquiry)
+    if any(thing.first("offers", "hasVariant") for thing in main):
+        return main
+    strays = [thing for thing in things(inquiry.page) if "offer" in thing.types and len(thing.origin.path) == 1]
+    node = strays[0].origin.node if len(strays) == 1 else None
+    return [*main, *strays] if node is not None and not why_elsewhere(inquiry.page, node) else main
 
 
 def _offers(thing: Datum) -> Iterator[Offer]:
@@ -151,7 +164,7 @@ def offered(*paths: str) -> Finder:
             data = (datum for path in paths for holder in holders for datum in holder.all(path))
             return next(claims_from(inquiry, field, data), None)
 
-        for thing, offers in zip(main_things(inquiry), offers_by_declaration(inquiry), strict=True):
+        for thing, offers in zip(_declarations(inquiry), offers_by_declaration(inquiry), strict=True):
             is_one_of_several = len(offers) == 1 and len(thing.all("offers")) > 1
             own = [first_claim(*(reversed(offer) if is_one_of_several else offer)) for offer in offers]
             if len({claim.value if claim else None for claim in own}) == 1 and own[0]:
