@@ -247,3 +247,25 @@ def test_a_json_answer_is_a_list_or_says_that_it_is_empty(read, answer, titles):
 def test_a_json_answer_of_jobs_is_recognised(read):
     jobs = [{"title": job, "absolute_url": f"https://site.example/j/{n}", "location": {}} for n, job in enumerate(JOBS)]
     assert read(json.dumps({"jobs": jobs}), raw="application/json").entity == "job_index"
+
+
+def test_teasers_on_a_careers_page_are_no_jobs(read):
+    teasers = "".join(
+        f'<div><img><h3><a href="/careers/{topic}">Our {topic}</a></h3><p>Read about it</p></div>'
+        for topic in ("culture", "offices", "values")
+    )
+    assert column(read(f'<h1>Careers</h1><div id="app"></div><div>{teasers}</div>', "job_index"), "url") is None
+
+
+def test_a_path_in_state_is_completed_only_from_the_pages_own_address(read):
+    def urls(link):
+        answer = [{"attributes": [{"name": "TITLE", "value": "Loft"}, {"name": "URL", "value": link}]}]
+        return column(
+            read(
+                json.dumps(answer), "realestate_index", url="https://site.example/en/homes/all", raw="application/json"
+            ),
+            "url",
+        )
+
+    assert urls("homes/loft-7") == ["https://site.example/en/homes/loft-7"]
+    assert urls("loft-7") is None

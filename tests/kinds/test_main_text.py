@@ -83,3 +83,8 @@ def test_an_expression_that_runs_away_fails_the_read(read):
     reading = read(f"<p>{'a' * 60}!</p>", "page", ignore=["/(a|aa)+$/"])
     assert reading.error.code == "invalid_request"
     assert "takes too long" in reading.error.message
+
+
+def test_a_menu_of_dishes_is_content_and_a_menu_of_links_is_not(read):
+    menus = '<div class="menu">Soup €4</div><div class="menu"><a href="/a">Home</a></div>'
+    assert read(NOTICE + menus, "page").values["text"] == f"{TEXT}\nSoup €4"

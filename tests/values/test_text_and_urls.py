@@ -1,6 +1,6 @@
 import pytest
 
-from pagewarden.values.text import clean_text, declared_text, same_text
+from pagewarden.values.text import clean_text, declared_text, text_key
 from pagewarden.values.url import absolute_url, item_key
 
 
@@ -24,9 +24,8 @@ def test_declared_text_loses_what_a_template_left_in_it(value, text):
 
 
 def test_texts_are_the_same_whatever_their_case_and_punctuation():
-    assert same_text("Crème-Brûlée!", "creme brulee")
-    assert not same_text("Model 3", "Model 4")
-    assert not same_text("+", "-")
+    assert text_key("Crème-Brûlée!") == text_key("creme brulee")
+    assert text_key("Model 3") != text_key("Model 4")
 
 
 @pytest.mark.parametrize(

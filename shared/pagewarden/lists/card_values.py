@@ -6,8 +6,9 @@ from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.lists.cards import Card, Listed
+from pagewarden.lists.cards import Listed
 from pagewarden.lists.entries import Entry
+from pagewarden.lists.groups import Card
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Origin
 from pagewarden.page.likeness import coverage

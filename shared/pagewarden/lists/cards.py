@@ -1,72 +1,35 @@
 """Finds the repeated cards that make up a page's own list."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagewarden.lists.entries import Subject
-from pagewarden.lists.links import Link, item_links
+from pagewarden.lists.groups import HEADINGS, Card, card_groups, first_class
+from pagewarden.lists.links import Link
 from pagewarden.lists.signs import subjects_of_text
 from pagewarden.page import Page
-from pagewarden.page.heading import around_heading
-from pagewarden.page.model import per_page
+from pagewarden.page.heading import around_heading, main_headings
 from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
-from pagewarden.page.own_content import is_named, is_own_content, share_of_text
+from pagewarden.page.own_content import is_named, own_length
 from pagewarden.page.prose import prose
 from pagewarden.vocabulary import matcher
 
-_LONGEST_CARD = 3000
-_MOST_LINKS_IN_CARD = 60
-_DIGITS = re.compile(r"\d+")
-_HEADINGS = f":is({', '.join(sorted(HEADING_TAGS))})"
-# How much each sign adds to a card's quality, which is 1 with all of them.
-_SAYS_SUBJECT, _LINK_SAYS_SUBJECT, _HAS_ID, _HAS_DETAILS, _HAS_PICTURE_OR_HEADING = 0.4, 0.15, 0.1, 0.2, 0.15
+# How much each sign adds to a card's quality, which is 1 with all of them and those of its form.
+_SAYS_SUBJECT, _LINK_SAYS_SUBJECT, _HAS_ID = 0.4, 0.15, 0.1
+_SOMEWHAT_POORER = 0.2
 _LEAST_QUALITY = {"product": 0.55, "realestate": 0.55, "job": 0.33}
 _HOLDS_OTHERS = 0.25
-_FEWEST_TELLING = 0.3
+_FEWEST_TELLING = 0.4
 _LEAST_QUALITY_ALONE = 0.7
-_PARTS_COMPARED = 80
-_ALIKE = 0.55
 _NEIGHBOURS = 4
 _LONGEST_LONE_CARD = 800
+_LONGEST_LEAD = 600
+_LONG_LIST = 8
+_GOOD_PART = 0.2
 _MOST = 0.6
-_LESSER_PART = 0.5
-
-
-@dataclass
-class Card:
-    page: Page
-    node: LexborNode
-    links: list[Link]
-
-    @cached_property
-    def text(self) -> str:
-        return prose(self.page).text_in(self.node)
-
-    @cached_property
-    def classes(self) -> frozenset[str]:
-        return frozenset(_DIGITS.sub("", self.node.attrs.sget("class")).split())
-
-    @cached_property
-    def parts(self) -> frozenset[tuple[str | None, str]]:
-        """The sorts of element that it is built from."""
-        nodes = islice(self.node.traverse(), _PARTS_COMPARED)
-        return frozenset((node.tag, _first_class(node)) for node in nodes if node.is_element_node)
-
-    def resembles(self, other: "Card") -> bool:
-        shared = len(self.parts & other.parts)
-        return shared >= _ALIKE * max(len(self.parts), len(other.parts))
-
-    @cached_property
-    def form(self) -> float:
-        """How much this looks like a card of anything, rather than a bare link."""
-        first, end = prose(self.page).extents.get(self.node.mem_id, (0, 0))
-        is_marked = self.node.css_first(f":is(img, picture, {_HEADINGS})") is not None
-        return _HAS_DETAILS * (end - first > 1) + _HAS_PICTURE_OR_HEADING * is_marked
 
 
 @dataclass(frozen=True)
@@ -96,69 +59,13 @@ class CardList:
 
 def card_list(page: Page, subject: Subject) -> CardList | None:
     """The page's own list, if it has one whose cards are about this subject."""
-    lists = [CardList(members) for group in _groups(page) if (members := _members(group, subject))]
-    credible = [each for each in lists if _is_credible(each, subject)]
+    lists = [CardList(members) for group in card_groups(page) if (members := _members(group, subject))]
+    credible = [each for each in lists if _is_credible(each, subject) and _is_prominent(page, each)]
     if not credible:
         return None
     # Of a card's wrappers, which all score alike, the outermost has all of its text.
     best = max(credible, key=lambda each: (round(each.score, 6), sum(len(m.card.text) for m in each.members)))
     return _with_kin(page, best, lists)
-
-
-@per_page
-def _groups(page: Page) -> list[list[Card]]:
-    """Elements that hold links, grouped by their place in the tree: rows of a grid thus make one group."""
-    cards: dict[int, Card] = {}
-    for link in item_links(page):
-        for node in lineage(link.node):
-            card = cards.get(node.mem_id) or cards.setdefault(node.mem_id, Card(page, node, []))
-            if len(card.links) > _MOST_LINKS_IN_CARD:
-                break
-            card.links.append(link)
-    places: dict[int, int] = {}
-    paths: dict[tuple[int, str | None], int] = {}
-    beside: set[int] = set()
-    groups: dict[tuple[int, str], list[Card]] = {}
-    for card in cards.values():
-        for node in reversed(_unplaced(card.node, places)):
-            outer = node.parent.mem_id if node.parent else 0
-            places[node.mem_id] = paths.setdefault((places.get(outer, -1), node.tag), len(paths))
-            if outer in beside or _is_beside_the_list(page, node):
-                beside.add(node.mem_id)
-        if card.node.mem_id not in beside and _could_be_card(card):
-            box = _first_class(card.node.parent) if card.node.parent else ""
-            groups.setdefault((places[card.node.mem_id], box), []).append(card)
-    return list(groups.values())
-
-
-def _first_class(node: LexborNode) -> str:
-    return _DIGITS.sub("", node.attrs.sget("class").strip().partition(" ")[0])
-
-
-def _unplaced(node: LexborNode, places: dict[int, int]) -> list[LexborNode]:
-    found = []
-    for each in lineage(node):
-        if each.mem_id in places:
-            break
-        found.append(each)
-    return found
-
-
-def _is_beside_the_list(page: Page, node: LexborNode) -> bool:
-    if node.mem_id in around_heading(page) or node.tag == "body":
-        return False
-    names = names_of(node)
-    if not is_named(names, "page_parts", "beside_lists"):
-        return False
-    return not matcher("lists", "names", "card").search(names) or share_of_text(page, node) < _LESSER_PART
-
-
-def _could_be_card(card: Card) -> bool:
-    start, end = prose(card.page).span(card.node)
-    if not 0 < end - start <= _LONGEST_CARD or len(card.links) > _MOST_LINKS_IN_CARD:
-        return False
-    holds_title = card.node.mem_id in around_heading(card.page) and card.node.css_first("h1") is not None
-    return not holds_title and is_own_content(card.page, card.node)
 
 
 def _members(group: list[Card], subject: Subject) -> list[Listed]:
@@ -192,7 +99,7 @@ def _holds_other_items(card: Card, main: Link) -> bool:
 
 
 def _setting(link: LexborNode) -> list[tuple[str | None, str]]:
-    return [(node.tag, _first_class(node)) for node in islice(lineage(link), 2)]
+    return [(node.tag, first_class(node)) for node in islice(lineage(link), 2)]
 
 
 def _has_a_like(member: Listed, members: list[Listed], number: int) -> bool:
@@ -210,7 +117,7 @@ def _main_link(card: Card, cards_with: Counter[str], subject: Subject) -> Link:
     def rank(link: Link) -> tuple[float, int]:
         node, target = link.node, link.target
         near = [each for each, _ in zip(lineage(node), range(3), strict=False)]
-        is_title = any(each.tag in HEADING_TAGS for each in near) or node.css_first(_HEADINGS) is not None
+        is_title = any(each.tag in HEADING_TAGS for each in near) or node.css_first(HEADINGS) is not None
         points = (
             2 * is_title
             + any(is_named(names_of(each), "page_parts", "titles") for each in near[:2])
@@ -251,14 +158,32 @@ def _without_strays(members: list[Listed]) -> list[Listed]:
 def _is_credible(found: CardList, subject: Subject) -> bool:
     members = found.members
     if len({member.link.target.key for member in members}) > 1:
-        # Teasers for "Our culture" and "Our offices" are cards too, with neither an id nor a word of the subject.
-        telling = sum(member.says_subject or member.link.target.has_id for member in members)
-        return found.quality >= _LEAST_QUALITY[subject] and telling >= _FEWEST_TELLING * len(members)
+        return found.quality >= _LEAST_QUALITY[subject] and _is_of_the_subject(members, subject)
     # Nothing repeats in a list of one, so the page's authors must call it a card.
     card = members[0].card
     is_in_list = card.node.tag in ("li", "article", "tr") or is_named(names_of(card.node), "lists", "card")
     is_small = len(card.text) <= _LONGEST_LONE_CARD and card.node.mem_id not in around_heading(card.page)
     return is_in_list and is_small and members[0].says_subject and found.quality >= _LEAST_QUALITY_ALONE
+
+
+def _is_prominent(page: Page, found: CardList) -> bool:
+    """A page's own list is a good part of it, or else follows its heading. A few offers in a corner are neither."""
+    text = prose(page)
+    first = text.span(found.members[0].card.node)[0]
+    follows = any(0 <= first - text.span(heading)[1] <= _LONGEST_LEAD for heading in main_headings(page))
+    is_long = len(found.members) >= _LONG_LIST and found.quality >= _LEAST_QUALITY_ALONE
+    return follows or is_long or sum(len(each.card.text) for each in found.members) >= _GOOD_PART * own_length(page)
+
+
+def _is_of_the_subject(members: list[Listed], subject: Subject) -> bool:
+    """Teasers for news are cards too. Numbered cards with no word of the subject must be most of what the page says."""
+    numbered = [member for member in members if member.link.target.has_id]
+    telling = sum(member.says_subject for member in members)
+    linked = sum(bool(matcher("lists", "links", "of", subject).search(each.link.target.words)) for each in numbered)
+    if max(telling, linked) >= _FEWEST_TELLING * len(members):
+        return True
+    is_most = sum(len(member.card.text) for member in numbered) >= _MOST * own_length(members[0].card.page)
+    return is_most and len(numbered) >= _MOST * len(members)
 
 
 def _with_kin(page: Page, best: CardList, lists: list[CardList]) -> CardList:
@@ -273,6 +198,8 @@ def _with_kin(page: Page, best: CardList, lists: list[CardList]) -> CardList:
         member
         for other in lists
         for member in other.members
-        if make(member) in makes and member.link.target.key not in keys and member.quality > best.quality - _HAS_DETAILS
+        if make(member) in makes
+        and member.link.target.key not in keys
+        and member.quality > best.quality - _SOMEWHAT_POORER
     ]
     return CardList(sorted([*best.members, *kin], key=lambda member: prose(page).span(member.card.node)[0]))

@@ -19,6 +19,7 @@ _FURNITURE_TAGS = frozenset(("nav", "footer", "aside", "dialog"))
 _FURNITURE_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog", "menu"))
 _CONTROLS = frozenset(("a", "button", "option", "label", "select"))
 _STATES = (" has ", " with ", " no ", " without ")
+_MOSTLY_LINKS = 0.4
 _LESSER_PART = 0.5
 _LONGEST_STRIP_HEADING = 70
 _MOST_STRIPS = 50
@@ -46,8 +47,17 @@ def own_region(page: Page, node: LexborNode) -> Region:
         return "furniture"
     if names and is_named(names, "page_parts", "overlays"):
         return "overlays"
-    is_furniture = names and is_named(names, "page_parts", "furniture") and share_of_text(page, node) < _LESSER_PART
-    return "furniture" if is_furniture else "content"
+    is_furniture = is_named(names, "page_parts", "furniture") or (
+        is_named(names, "page_parts", "menus") and _is_made_of_links(page, node)
+    )
+    return "furniture" if is_furniture and share_of_text(page, node) < _LESSER_PART else "content"
+
+
+def _is_made_of_links(page: Page, node: LexborNode) -> bool:
+    text = prose(page)
+    start, end = text.span(node)
+    spans = (text.span(control) for control in node.css(":is(a, button)"))
+    return sum(last - first for first, last in spans) >= _MOSTLY_LINKS * (end - start)
 
 
 def region_of(page: Page, node: LexborNode) -> Region:

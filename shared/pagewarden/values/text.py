@@ -40,13 +40,3 @@ def words(text: str) -> list[str]:
 def text_key(text: str) -> str:
     """Equal for texts that differ only in case, accents, spacing or punctuation."""
     return "".join(words(text))
-
-
-def same_text(one: str, other: str) -> bool:
-    return (text_key(one) or one.strip()) == (text_key(other) or other.strip())
-
-
-def overlap(one: str, other: str) -> float:
-    """The share of the shorter text's words that the longer one has, from 0 to 1."""
-    shorter, longer = sorted((set(words(one)), set(words(other))), key=len)
-    return len(shorter & longer) / len(shorter) if shorter else 0
