@@ -1,0 +1,6 @@
+"""Watches from other tools' files and from spreadsheets."""
+
+from pagewarden.importing.plan import Imported, ImportPlan, without_clashes
+from pagewarden.importing.planning import MAX_IMPORT_BYTES, plan_import
+
+__all__ = ["MAX_IMPORT_BYTES", "ImportPlan", "Imported", "plan_import", "without_clashes"]
