@@ -269,3 +269,10 @@ def test_a_path_in_state_is_completed_only_from_the_pages_own_address(read):
 
     assert urls("homes/loft-7") == ["https://site.example/en/homes/loft-7"]
     assert urls("loft-7") is None
+
+
+def test_a_link_that_shares_an_item_stands_for_the_item(read):
+    share = "https://social.example/post?url=https%3A%2F%2Fsite.example%2Fp%2F"
+    cards = "".join(f'<li><h3>{NAMES[n]}</h3><p>€5</p><a href="{share}{n}">Post</a></li>' for n in range(2))
+    reading = read(f"<h1>Kitchen</h1><ul>{cards}</ul>", "product_index")
+    assert column(reading, "url") == ["https://site.example/p/0", "https://site.example/p/1"]

@@ -160,3 +160,12 @@ def test_the_portals_number_is_told_from_an_agents_and_from_a_postcode(read, pat
 def test_furniture_for_bedrooms_is_not_a_home(read):
     shop = '<h1>Studio bed, house style</h1><p class="price">£199</p><p>On sale</p><button>Add to basket</button>'
     assert read(shop).entity == "product"
+
+
+def test_the_first_card_of_a_list_does_not_price_the_page(read):
+    about = "A fine house with a garden, close to the station. " * 12
+    cards = "".join(
+        f'<li><p class="price">£{n}00,000</p><p>{about}</p><a href="/property/1000{n}">Details</a></li>'
+        for n in (1, 2, 3)
+    )
+    assert read(f"<h1>Houses for sale</h1><ul>{cards}</ul>", "realestate").values["price"] is None

@@ -63,6 +63,10 @@ def target_of(page: Page, written: object) -> Target | None:
     parts, own = split_url(url), split_url(page.snapshot.url)
     steps = [step for step in unquote(parts.path).split("/") if step]
     query = parse_qsl(parts.query) if parts.query else []
+    carried = [value for _, value in query if value.startswith(("http://", "https://"))]
+    if parts.hostname != own.hostname and any(split_url(each).hostname == own.hostname for each in carried):
+        # A link that shares or tracks one of the site's pages stands for that page.
+        return target_of(page, next(each for each in carried if split_url(each).hostname == own.hostname))
     key = item_key(url)
     if _FILE.search(parts.path) or not (steps or query or "#" in key):
         return None

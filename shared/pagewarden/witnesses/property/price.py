@@ -10,10 +10,11 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field
+from pagewarden.lists.cards import card_list
 from pagewarden.page import Page, per_page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.declarations import things
-from pagewarden.page.heading import heading_text, titles
+from pagewarden.page.heading import around_heading, heading_text, titles
 from pagewarden.page.nodes import lineage, names_of
 from pagewarden.page.own_content import is_named
 from pagewarden.values.currency import settle_currency
@@ -23,6 +24,7 @@ from pagewarden.witnesses.claim import SURE, Candidate, Claim, Ruling
 from pagewarden.witnesses.declared import claims_from
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.lines import Line, claim_at, own_lines
+from pagewarden.witnesses.regions import OTHER_ITEM
 
 _LONGEST_LINE = 300
 _MOST_AMOUNTS = 80
@@ -33,6 +35,7 @@ _CLAUSE_BREAK = re.compile(r"[|•·;]|[.,] ")
 # The parts of an amount's strength. Nearness alone makes it sure only right beside the heading.
 _BASE, _NEAR, _NEAREST, _STANDS_ALONE, _CALLED_PRICE, _LABELLED, _IN_TITLE = 0.15, 0.3, 0.12, 0.1, 0.1, 0.2, 0.2
 _DEEPEST_CUT = Decimal("0.7")
+_FEWEST_CARDS = 3
 _WORDS_BESIDE = 20
 _WELL_SUPPORTED = 0.65
 _BESIDE_THE_HEADING = 0.6
@@ -69,7 +72,16 @@ def _read(line: Line, amount: Amount, *, is_sale: bool) -> _Shown:
     label = re.split(r"\d", before)[-1] or ("" if amount.start else line.caption)
     is_former = look_of(line.page, node).struck or _is_called(node, "not_the_price", levels=2)
     objection = "it is a former price" if is_former else _objection(line, amount, label, is_sale=is_sale)
+    if any(each.mem_id in _cards_of_others(line.page) for each in lineage(node)):
+        objection = OTHER_ITEM
     return _Shown(line, amount, node, label, objection)
+
+
+@per_page
+def _cards_of_others(page: Page) -> frozenset[int]:
+    cards = card_list(page, "realestate")
+    members = cards.members if cards and len(cards.members) >= _FEWEST_CARDS else []
+    return frozenset(member.card.node.mem_id for member in members) - around_heading(page)
 
 
 def _is_called(node: LexborNode, names: str, levels: int) -> bool:
