@@ -169,3 +169,8 @@ def test_the_first_card_of_a_list_does_not_price_the_page(read):
         for n in (1, 2, 3)
     )
     assert read(f"<h1>Houses for sale</h1><ul>{cards}</ul>", "realestate").values["price"] is None
+
+
+@pytest.mark.parametrize(("filler", "reliable"), [("", True), ("<p>A fine view.</p>" * 200, False)])
+def test_only_a_range_by_the_heading_excuses_a_missing_price(read, filler, reliable):
+    assert read(f"<h1>House for sale</h1>{filler}<p>£300,000 - £325,000</p>", "realestate").reliable is reliable

@@ -150,8 +150,14 @@ def _is_withheld(page: Page) -> bool:
 
 
 def has_no_single_price(inquiry: Inquiry) -> bool:
-    claims = (claim for claim, _ in inquiry.verdict("price").losers)
-    return _is_withheld(inquiry.page) or any(claim.dismissed == _NOT_ONE_PRICE for claim in claims)
+    return _is_withheld(inquiry.page) or bool(_ends_of_range(inquiry))
+
+
+def _ends_of_range(inquiry: Inquiry) -> list[Claim]:
+    """Only of a range that stands where a price would, and not of a search filter further down."""
+    verdict = inquiry.verdict("price")
+    claims = () if verdict.winner else (claim for claim, _ in verdict.losers)
+    return [claim for claim in claims if claim.dismissed == _NOT_ONE_PRICE and claim.strength >= _WELL_SUPPORTED]
 
 
 def is_a_real_price(_inquiry: Inquiry, claim: Claim) -> str | None:
@@ -170,8 +176,7 @@ def asking_price(_inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | Non
 
 
 def currency_of_range(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
-    verdict = inquiry.verdict("price")
-    ends = [claim for claim, _ in verdict.losers if claim.dismissed == _NOT_ONE_PRICE and not verdict.winner]
+    ends = _ends_of_range(inquiry)
     if ends and (code := settle_currency(ends[0].mark, inquiry.page.locale)):
         yield replace(ends[0], value=code, dismissed=None)
 
