@@ -52,6 +52,8 @@ def from_deb(package: str, path: str) -> list[str]:
         for archive in folder.glob("*.deb"):
             run("dpkg", "-x", str(archive), str(folder))
             archive.unlink()
+    if not (folder / path).exists():
+        raise UnobtainableError(f"the package {package} does not hold {path}")
     return [str(folder / path)]
 
 
@@ -126,6 +128,16 @@ SOURCES: dict[str, list[Callable[[], list[str]]]] = {
     ],
     "mongod": conda("mongodb=8.0", "mongod"),
     "chromium": [partial(from_apt, "chromium"), from_playwright],
+    "helm": conda("kubernetes-helm", "helm"),
+    "prometheus": [partial(from_deb, "prometheus", "usr/bin/prometheus"), *conda("prometheus", "prometheus")],
+    "promtool": [
+        partial(from_deb, "prometheus", "usr/bin/promtool"),
+        partial(from_deb, "promtool", "usr/bin/promtool"),  # a package of its own from Debian 13 on
+        *conda("prometheus", "promtool"),
+    ],
+    "etcd": [partial(from_deb, "etcd-server", "usr/bin/etcd"), *conda("etcd", "etcd")],
+    "kube-apiserver": conda("kubernetes-server", "kube-apiserver"),
+    "docker-compose": conda("docker-compose", "docker-compose"),
 }
 
 
