@@ -14,6 +14,7 @@ from pathlib import Path
 import nats
 from nats.js.errors import NotFoundError
 
+from pagewarden.bus.streams import QUEUES
 from tests.support.servers import local_mongo, local_nats
 from tests.support.shop import product, watch
 from tests.support.site import Site
@@ -23,10 +24,13 @@ from tests.support.waiting import until
 RESUME_WITHIN = 60
 HOSTS = 20
 THRESHOLD = 50
+# About half of what an emulated MongoDB can serve, so that a backlog is the doing of a kill and not of the load.
+CHECKS_A_SECOND = 3
 
 
 class Chaos:
-    def __init__(self, folder, resources, seed):
+    def __init__(self, folder, resources, seed, interval):
+        self.interval = interval
         self.random = random.Random(seed)
         self.bus = resources.enter_context(local_nats(folder / "bus"))
         self.mongo = resources.enter_context(local_mongo(folder / "mongo"))
@@ -44,12 +48,12 @@ class Chaos:
             shop.pages[f"/{name}"] = lambda _: product(self.random.choice([40, 45, 55, 60]))
             while name not in self.stored:
                 with suppress(nats.errors.Error):
-                    await team.publish("put", watch(shop, name, every="15s"))
+                    await team.publish("put", watch(shop, name, every=f"{self.interval}s"))
                     self.stored.append(name)
                 await asyncio.sleep(0.02)
 
     async def wave(self, team, kills):
-        """Kills at random moments, the bus and the database among them, then times how long all work takes to resume."""
+        """Kills at random moments, the bus and the database included, then times the work that was in hand."""
         victims = [self.bus, self.mongo, *self.random.choices(self.services, k=kills - 2)]
         self.random.shuffle(victims)
         for victim in victims:
@@ -60,15 +64,23 @@ class Chaos:
         # Emulated on Arm, the database takes long to recover, and no work can resume before it has.
         for server in (self.bus, self.mongo):
             await asyncio.to_thread(server.wait_for_port)
-        calm, seen, waiting = time.monotonic(), len(team.events), set(self.stored)
-        await until(lambda: waiting <= {e["watch"] for e in team.events[seen:] if e["type"] == "checked"}, 300)
+        calm = time.monotonic()
+        # The queues are in the order in which work flows, so this follows every job from before now to its end.
+        for queue in QUEUES.values():
+            last = (await state_of(team, queue.stream)).last_seq
+            while (state := await state_of(team, queue.stream)).messages and state.first_seq <= last:
+                assert time.monotonic() - calm < 5 * RESUME_WITHIN, f"the {queue.name} queue is stuck: {state}"
+                await asyncio.sleep(0.2)
         self.recoveries.append(round(time.monotonic() - calm))
-        print(f"{self.kills.total()} kills; every watch was checked again in {self.recoveries[-1]} s", file=sys.stderr)
+        print(f"{self.kills.total()} kills; the work in hand was done in {self.recoveries[-1]} s", file=sys.stderr)
 
     async def settle(self, team):
         """Stops the checks, and gives every event that the bus holds."""
         for service in self.services:
             await asyncio.to_thread(wait_until_ready, service)
+        seen = len(team.events)
+        with suppress(AssertionError):  # the audit counts those that are missing
+            await until(lambda: self.all_checked(team.events[seen:]), self.interval + 3 * RESUME_WITHIN)
         for name in self.stored:
             await team.publish("pause", {"id": name})
         jetstream = team.client.jetstream()
@@ -87,8 +99,19 @@ class Chaos:
             await until(lambda: alerts <= {hook.headers["webhook-id"] for hook in self.hooks()}, RESUME_WITHIN)
         return events, (await jetstream.stream_info("PAGEWARDEN_DEAD")).state.messages
 
+    def all_checked(self, events):
+        self.alive = {event["watch"] for event in events if event["type"] == "checked"}
+        return self.alive == set(self.stored)
+
     def hooks(self):
         return [visit for shop in self.shops for visit in shop.visits_to("/hook")]
+
+
+async def state_of(team, stream):
+    while True:
+        with suppress(nats.errors.Error):
+            return (await team.client.jetstream().stream_info(stream)).state
+        await asyncio.sleep(0.2)
 
 
 def edges(events):
@@ -109,7 +132,7 @@ def audit(chaos, events, dead_letters):
     expected, told = Counter(edges(events)), Counter(event["check"] for event in alerts.values())
     accepted = {event["watch"] for event in events if event["type"] == "accepted" and event["request"] == "put"}
     faults = {
-        "watches lost": len(set(chaos.stored) - accepted),
+        "watches lost": len(set(chaos.stored) - (accepted & chaos.alive)),
         "edges without an alert": (expected - told).total(),
         "alerts without an edge": (told - expected).total(),
         "alerts not delivered": len(alerts.keys() - {hook.headers["webhook-id"] for hook in hooks}),
@@ -131,7 +154,7 @@ def audit(chaos, events, dead_letters):
 
 async def run(folder, watches, waves, kills_per_wave, seed):
     with ExitStack() as resources:
-        chaos = Chaos(folder, resources, seed)
+        chaos = Chaos(folder, resources, seed, max(1, watches // CHECKS_A_SECOND))
         async with joined(chaos.bus.url, "chaos") as team:
             await chaos.publish(team, range(watches // 2))
             await until(lambda: team.seen("alert"))

@@ -29,7 +29,7 @@ def on_a_terminal(cli, *arguments, stream="stdout"):
     process = subprocess.Popen([*COMMAND, *map(str, arguments)], env=cli.env | {"TERM": "xterm"}, **streams)
     os.close(terminal)
     shown = b""
-    with open(screen, "rb", buffering=0) as reader:
+    with os.fdopen(screen, "rb", buffering=0) as reader:
         try:
             while chunk := reader.read(4096):
                 shown += chunk

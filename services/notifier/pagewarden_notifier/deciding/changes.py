@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from pagewarden.events import ListChange
 from pagewarden.records.state import Baseline, Known
 from pagewarden.watches.conditions import Test
-from pagewarden_notifier.deciding.lists import essence, keyed, remembered
+from pagewarden.keyed import essence, keyed, remembered
 from pagewarden_notifier.deciding.truth import Truth
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pagewarden.outcome import FieldReading, Reading, RepairNote
 from pagewarden.records.state import Known, WatchState
 from pagewarden_notifier.deciding.changes import amount, differs
-from pagewarden_notifier.deciding.lists import keyed
+from pagewarden.keyed import keyed
 
 # An amount that halves or doubles, or a list or text that keeps less than half of itself, has jumped.
 _JUMP = 2

@@ -9,7 +9,7 @@ from pagewarden.events import ListChange
 from pagewarden.records.state import AlertState, Known
 from pagewarden.watches.conditions import AllOf, AnyOf, Condition, Not, Test, split_field
 from pagewarden_notifier.deciding.changes import currency_differs, differs, list_change, moved
-from pagewarden_notifier.deciding.lists import keyed
+from pagewarden.keyed import keyed
 from pagewarden_notifier.deciding.states import holds, holds_for_any
 from pagewarden_notifier.deciding.truth import Truth, all_of, any_of, negation
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from pagewarden.values.text import clean_text
-from pagewarden_notifier.deciding.lists import essence, is_link
+from pagewarden.keyed import essence, is_link
 from pagewarden_notifier.deciding.truth import Truth, any_of
 
 _DATE_LENGTH = len("2027-03-01")

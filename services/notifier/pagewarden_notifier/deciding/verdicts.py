@@ -16,7 +16,8 @@ from pagewarden_notifier.deciding.changes import differs
 from pagewarden_notifier.deciding.confirmation import agrees, doubted, index_field, is_index
 from pagewarden_notifier.deciding.edges import Step, step
 from pagewarden_notifier.deciding.evaluation import Facts
-from pagewarden_notifier.deciding.wording import is_long_text, shortened, summary, text_diff
+from pagewarden_notifier.deciding.wording import summary
+from pagewarden.describing import is_long_text, shortened, text_diff
 
 # An alert that a second fetch did not bear out is looked into again this soon, whatever the schedule.
 _SECOND_THOUGHTS = 300

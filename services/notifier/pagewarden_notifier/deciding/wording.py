@@ -1,10 +1,10 @@
 """An alert in plain words. All of it is plain text, whatever the page wrote."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from pydantic import JsonValue
 
+from pagewarden.describing import is_long_text, spoken
 from pagewarden.events import ListChange
 from pagewarden.records.state import Known
 from pagewarden.watches.conditions import Test, split_field, tests_in
@@ -12,33 +12,8 @@ from pagewarden_notifier.deciding.edges import Step
 from pagewarden_notifier.deciding.evaluation import Facts
 from pagewarden_notifier.deciding.states import holds_for_any
 
-_SHORT = 120
 _ITEMS_NAMED = 10
-_DIFF_LINES = 60
-_DIFF_WIDTH = 300
 _STATES = {"not_equals": "not", "equals": "", "contains": "containing"}
-
-
-def shortened(text: str, most: int = _SHORT) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def spoken(value: JsonValue, currency: str | None = None) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list):
-        return f"{len(value)} item{'' if len(value) == 1 else 's'}"
-    if isinstance(value, dict):
-        said = [spoken(inner) for name, inner in value.items() if inner is not None and name != "url"]
-        return " ".join([", ".join(said), str(value.get("url") or "")]).strip()
-    if isinstance(value, float) and currency and round(value, 2) == value:
-        return f"{value:.2f} {currency}"
-    return shortened(f"{value} {currency or ''}")
-
-
-def is_long_text(value: JsonValue) -> bool:
-    return isinstance(value, str) and (len(value) > _SHORT or "\n" in value)
 
 
 def summary(step: Step, facts: Facts, previous: Mapping[str, Known]) -> str:
@@ -55,37 +30,6 @@ def summary(step: Step, facts: Facts, previous: Mapping[str, Known]) -> str:
     for test in step.verdict.states:
         lines += _bullets("·", _matching_records(test, facts))
     return "\n".join(lines)
-
-
-def text_diff(old: str, new: str) -> str:
-    """The lines that went and came, each cut down to the part around its change. Linear, unlike difflib."""
-    before, after = old.splitlines(), new.splitlines()
-    removed, added = _missing_from(after, before), _missing_from(before, after)
-    if len(removed) != len(added):
-        lines = [f"- {shortened(line, _DIFF_WIDTH)}" for line in removed[: _DIFF_LINES // 2]]
-        lines += [f"+ {shortened(line, _DIFF_WIDTH)}" for line in added[: _DIFF_LINES // 2]]
-    else:
-        pairs = list(zip(removed, added, strict=True))[: _DIFF_LINES // 2]
-        lines = [line for went, came in pairs for line in (f"- {_excerpt(went, came)}", f"+ {_excerpt(came, went)}")]
-    more = len(removed) + len(added) - len(lines)
-    return "\n".join([*lines, f"… and {more} more lines"] if more else lines) or "(the same lines in another order)"
-
-
-def _missing_from(lines: list[str], candidates: list[str]) -> list[str]:
-    available, missing = Counter(lines), []
-    for line in candidates:
-        available[line] -= 1
-        if available[line] < 0:
-            missing.append(line)
-    return missing
-
-
-def _excerpt(line: str, counterpart: str) -> str:
-    shared = next((at for at, (a, b) in enumerate(zip(line, counterpart, strict=False)) if a != b), None)
-    start = (min(len(line), len(counterpart)) if shared is None else shared) - _DIFF_WIDTH // 4
-    if start <= 0 or max(len(line), len(counterpart)) <= _DIFF_WIDTH:
-        return shortened(line, _DIFF_WIDTH)
-    return "…" + shortened(line[start:], _DIFF_WIDTH)
 
 
 def _reason(test: Test, step: Step, facts: Facts, previous: Mapping[str, Known]) -> str:

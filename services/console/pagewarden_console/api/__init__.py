@@ -1,0 +1,15 @@
+"""The JSON API."""
+
+from fastapi import APIRouter, Depends
+from fastapi.security import HTTPBearer
+
+from pagewarden_console.api import operating, reading, schema, watches
+from pagewarden_console.problems import Problem
+
+router = APIRouter(
+    prefix="/api/v1",
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document: the gate does the checking
+    responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
+)
+for part in (watches, reading, operating, schema):
+    router.include_router(part.router)

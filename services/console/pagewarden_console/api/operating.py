@@ -1,0 +1,125 @@
+"""Channels, secrets, tokens and signing keys."""
+
+import time
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from pagewarden.channels import service_of
+from pagewarden.names import Name
+from pagewarden.parsing import validated
+from pagewarden.records.delivery import rotate_signing_key, signing_key
+from pagewarden.request import Strict
+from pagewarden.tokens import NewToken, TokenInfo, Tokens
+from pagewarden_console.api.schema import Body, takes
+from pagewarden_console.desk import OperatorDesk, TeamDesk
+
+router = APIRouter(tags=["Settings"])
+
+
+class ChannelSetting(Strict, frozen=True):
+    url: str = Field(description="An Apprise URL. It is never shown again")
+    title: str | None = Field(None, description="A Liquid template")
+    body: str | None = Field(None, description="A Liquid template")
+
+
+class ChannelInfo(BaseModel):
+    name: str
+    service: str
+    title: str | None
+    body: str | None
+
+
+class SecretSetting(Strict, frozen=True):
+    value: str = Field(description="It is never shown again")
+    hosts: list[str] = Field([], description="The only hosts that it may be sent to; empty: any")
+
+
+class SecretInfo(BaseModel):
+    name: str
+    hosts: list[str]
+
+
+class TokenRequest(Strict, frozen=True):
+    name: str = ""
+    operator: bool = Field(False, description="For an operator, and not for the team")
+
+
+class Key(BaseModel):
+    key: str
+
+
+@router.get("/channels")
+async def list_channels(desk: TeamDesk) -> list[ChannelInfo]:
+    """The team's channels, without their secrets."""
+    channels = await desk.administration.channels()
+    return [ChannelInfo(name=name, service=service_of(c), title=c.title, body=c.body) for name, c in channels.items()]
+
+
+@router.put("/channels/{name}", status_code=204, openapi_extra=takes(ChannelSetting))
+async def set_channel(desk: OperatorDesk, name: Name, body: Body) -> None:
+    """Define a channel. For operators."""
+    channel = validated(ChannelSetting, body)
+    await desk.administration.set_channel(name, channel.url, channel.title, channel.body)
+
+
+@router.post("/channels/{name}/test", status_code=204)
+async def test_channel(desk: OperatorDesk, name: Name) -> None:
+    """Send a test message. For operators."""
+    await desk.administration.test_channel(name)
+
+
+@router.delete("/channels/{name}", status_code=204)
+async def delete_channel(desk: OperatorDesk, name: Name) -> None:
+    """Delete a channel. For operators."""
+    await desk.administration.delete_channel(name)
+
+
+@router.get("/secrets")
+async def list_secrets(desk: TeamDesk) -> list[SecretInfo]:
+    """The names of the team's secrets."""
+    return [SecretInfo(name=name, hosts=hosts) for name, hosts in (await desk.administration.secret_hosts()).items()]
+
+
+@router.put("/secrets/{name}", status_code=204, openapi_extra=takes(SecretSetting))
+async def set_secret(desk: OperatorDesk, name: Name, body: Body) -> None:
+    """Store a secret. For operators."""
+    secret = validated(SecretSetting, body)
+    await desk.administration.set_secret(name, secret.value, secret.hosts)
+
+
+@router.delete("/secrets/{name}", status_code=204)
+async def delete_secret(desk: OperatorDesk, name: Name) -> None:
+    """Delete a secret. For operators."""
+    await desk.administration.delete_secret(name)
+
+
+@router.get("/tokens")
+async def list_tokens(desk: OperatorDesk) -> list[TokenInfo]:
+    """Every team's tokens. For operators."""
+    return await Tokens(desk.store).all()
+
+
+@router.post("/tokens", status_code=201, openapi_extra=takes(TokenRequest))
+async def create_token(desk: OperatorDesk, body: Body) -> NewToken:
+    """Make a token. For operators."""
+    wanted = validated(TokenRequest, body)
+    return await Tokens(desk.store).create(None if wanted.operator else desk.team, wanted.name)
+
+
+@router.delete("/tokens/{token}", status_code=204)
+async def revoke_token(desk: OperatorDesk, token: Name) -> None:
+    """Revoke a token by its id, and end its sign-ins. For operators."""
+    await Tokens(desk.store).revoke(token)
+
+
+@router.get("/signing-key")
+async def show_key(desk: TeamDesk) -> Key:
+    """The key that signs the team's webhooks."""
+    return Key(key=(await signing_key(desk.store, desk.team)).current)
+
+
+@router.post("/signing-key/rotate")
+async def rotate_key(desk: OperatorDesk) -> Key:
+    """Make a new signing key. The old one signs beside it for a day. For operators."""
+    return Key(key=(await rotate_signing_key(desk.store, desk.team, time.time())).current)

@@ -1,0 +1,129 @@
+"""Watches, their history and their deliveries."""
+
+import io
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+import orjson
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from pagewarden.errors import InvalidInputError
+from pagewarden.importing import ImportPlan
+from pagewarden.names import Name
+from pagewarden.parsing import validated
+from pagewarden.queries import ListQuery, WatchPage, WatchStatus
+from pagewarden.records.state import Point
+from pagewarden.spreadsheet import write_history
+from pagewarden.watches.files import as_yaml
+from pagewarden.watches.watch import Watch
+from pagewarden_console.api.schema import Body, takes
+from pagewarden_console.desk import DeliveryInfo, Done, Lesson, TeamDesk
+from pagewarden_console.importing import carried_out, planned
+
+router = APIRouter(tags=["Watches"])
+
+Limit = Annotated[int, Query(ge=1, le=500)]
+
+
+@router.get("/watches")
+async def list_watches(
+    desk: TeamDesk, after: Name | None = None, limit: Limit = 100, search: str | None = None
+) -> WatchPage:
+    """A page of watches, with their latest values."""
+    return await desk.views.page(desk.team, validated(ListQuery, {"after": after, "limit": limit, "search": search}))
+
+
+@router.post("/watches", status_code=201, openapi_extra=takes(Watch))
+async def create_watch(desk: TeamDesk, body: Body) -> Done:
+    """Start a watch. Without an `id`, one is made from the URL."""
+    return await desk.create(body)
+
+
+@router.get("/watches/{watch}")
+async def get_watch(desk: TeamDesk, watch: Name) -> WatchStatus:
+    """One watch, with its last check."""
+    return await desk.status(watch)
+
+
+@router.put("/watches/{watch}", openapi_extra=takes(Watch))
+async def put_watch(desk: TeamDesk, watch: Name, body: Body) -> Done:
+    """Create or replace a watch."""
+    if body.setdefault("id", watch) != watch:
+        raise InvalidInputError("it differs from the id in the address", "id")
+    return await desk.put(body)
+
+
+@router.delete("/watches/{watch}")
+async def delete_watch(desk: TeamDesk, watch: Name) -> Done:
+    """Delete a watch and its history."""
+    return await desk.act("delete", watch)
+
+
+@router.post("/watches/{watch}/teach", openapi_extra=takes(Lesson))
+async def teach_watch(desk: TeamDesk, watch: Name, body: Body) -> Done:
+    """Correct a field by giving its right value."""
+    return await desk.teach(watch, validated(Lesson, body))
+
+
+@router.post("/watches/{watch}/{action}")
+async def act_on_watch(desk: TeamDesk, watch: Name, action: Literal["check", "pause", "resume"]) -> Done:
+    """Check a watch now, pause it or resume it."""
+    return await desk.act(action, watch)
+
+
+@router.get("/watches/{watch}/history")
+async def history(desk: TeamDesk, watch: Name) -> list[Point]:
+    """The checks that differed from the one before, oldest first."""
+    await desk.status(watch)
+    return [point async for point in desk.views.history(desk.team, watch)]
+
+
+@router.get("/watches/{watch}/history.csv", response_class=Response)
+async def history_csv(desk: TeamDesk, watch: Name) -> Response:
+    """The same, safe to open in a spreadsheet."""
+    write_history(await history(desk, watch), text := io.StringIO())
+    return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=_download(f"{watch}.csv"))
+
+
+@router.get("/watches/{watch}/deliveries")
+async def deliveries(desk: TeamDesk, watch: Name, limit: Limit = 100) -> list[DeliveryInfo]:
+    """What was sent where, newest first."""
+    return await desk.deliveries(watch, limit)
+
+
+@router.post("/watches/{watch}/deliveries/{delivery}/replay", status_code=204)
+async def replay_delivery(desk: TeamDesk, watch: Name, delivery: Name) -> None:
+    """Send a delivery again, under the same id."""
+    await desk.replay(watch, delivery)
+
+
+@router.get("/export", response_class=Response)
+async def export(desk: TeamDesk, form: Literal["json", "yaml"] = "json") -> Response:
+    """Every watch, in a form that `import` and `pagewarden watch apply` take."""
+
+    async def pieces() -> AsyncIterator[bytes]:
+        count = 0
+        async for watch in desk.definitions():
+            yield as_yaml([watch]).encode() if form == "yaml" else (b"," if count else b"[") + orjson.dumps(watch)
+            count += 1
+        yield b"[]" if not count else b"]" if form == "json" else b""
+
+    return StreamingResponse(pieces(), media_type=f"application/{form}", headers=_download(f"watches.{form}"))
+
+
+@router.post("/import", openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": {}}}})
+async def import_watches(
+    desk: TeamDesk,
+    request: Request,
+    dry_run: bool = False,
+    every: str | None = None,
+    notify: Annotated[list[str] | None, Query()] = None,
+) -> ImportPlan:
+    """Import the file in the body: another watcher's export, a list of URLs, or Pagewarden's own export."""
+    plan = await planned(desk, await request.body(), every, notify or [])
+    return plan if dry_run else await carried_out(desk, plan)
+
+
+def _download(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}

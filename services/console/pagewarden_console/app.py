@@ -1,0 +1,40 @@
+"""Puts the pages and the API together behind the gate."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from pagewarden.bus.runtime import Runtime
+from pagewarden.errors import InvalidInputError, NotFoundError, PagewardenError
+from pagewarden.tokens import Tokens
+from pagewarden_console import api, pages
+from pagewarden_console.gate import Gate
+from pagewarden_console.problems import ProblemError, problem_response
+
+
+def build_app(runtime: Runtime) -> ASGIApp:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.runtime = runtime
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (PagewardenError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _answer)
+    return Gate(app, Tokens(runtime.store))
+
+
+async def _answer(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        error = InvalidInputError(fault["msg"].removeprefix("Value error, "), ".".join(map(str, fault["loc"][1:])))
+    elif isinstance(error, HTTPException):
+        missing = NotFoundError("There is nothing at this address.")
+        error = missing if error.status_code == 404 else ProblemError(error.status_code, "bad_request", error.detail)
+    assert isinstance(error, PagewardenError)
+    return problem_response(request, error)

@@ -1,0 +1,67 @@
+"""A watch's history as the geometry of a step chart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import JsonValue
+
+from pagewarden.records.state import Point
+
+# Coordinates are percentages of the plot, so that it stretches to any screen while its text keeps its size.
+_MARGIN = 0.1
+
+
+@dataclass(frozen=True)
+class Mark:
+    x: float
+    y: float
+    kind: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    field: str
+    path: str
+    marks: list[Mark]
+    levels: list[tuple[float, str]]
+    start: str
+    end: str
+
+
+def height(value: JsonValue) -> float | None:
+    if isinstance(value, list):
+        return len(value)
+    return float(value) if isinstance(value, int | float) else None
+
+
+def chartable(points: Sequence[Point]) -> list[str]:
+    names = (name for point in points for name, value in point.values.items() if height(value) is not None)
+    return list(dict.fromkeys(names))
+
+
+def chart(points: Sequence[Point], field: str, until: str) -> Chart:
+    """`points` are oldest first. Where the value was not known, the line has a gap."""
+    heights = [height(point.values.get(field)) for point in points]
+    known = [each for each in heights if each is not None]
+    low, high = min(known), max(known)
+    times = [datetime.fromisoformat(at).timestamp() for at in (*(point.at for point in points), until)]
+    start, span = times[0], max(times) - times[0]
+    xs = [round(100 * (at - start) / span, 2) if span else 0 for at in times[:-1]] + [100]
+
+    def y_of(value: float) -> float:
+        share = (value - low) / (high - low) if high > low else 0.5
+        return round(100 - 100 * (_MARGIN + share * (1 - 2 * _MARGIN)), 2)
+
+    path, marks = [], []
+    for n, (point, value) in enumerate(zip(points, heights, strict=True)):
+        y = 100 if value is None else y_of(value)
+        if value is not None:
+            joined = n > 0 and heights[n - 1] is not None
+            path.append(f"{f'V{y}' if joined else f'M{xs[n]} {y}'}H{xs[n + 1]}")
+        marks += [Mark(xs[n], y, "repair", f"Repaired: {name}") for name in point.repaired[:1]]
+        marks += [Mark(xs[n], y, "alert", f"Alert: {name}") for name in point.alerts[:1]]
+    is_flag = any(isinstance(point.values.get(field), bool) for point in points)
+    levels = [(y_of(v), ("yes" if v else "no") if is_flag else f"{v:,.10g}") for v in sorted({low, high})]
+    return Chart(field, "".join(path), marks, levels, points[0].at, until)

@@ -1,0 +1,68 @@
+"""Editing a watch, in a form or as YAML."""
+
+import orjson
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from pagewarden.bus.client import Json
+from pagewarden.errors import InvalidInputError
+from pagewarden.names import Name
+from pagewarden.parsing import json_object
+from pagewarden.watches.files import as_yaml, watches_in
+from pagewarden.watches.shorthand import condition_from, sentence_for
+from pagewarden_console.desk import TeamDesk
+from pagewarden_console.pages.forms import Fields, Form, go_to
+from pagewarden_console.problems import ProblemError
+from pagewarden_console.rendering import render
+
+router = APIRouter()
+
+_PLAIN_KEYS = ("title", "url", "every", "cron", "timezone")
+
+
+@router.get("/watches/{watch}/edit")
+async def form_for(request: Request, desk: TeamDesk, watch: Name) -> Response:
+    status = await desk.status(watch)
+    channels = list(await desk.administration.channels())
+    present = _definition(status.watch)
+    return render(request, "edit.html", watch=present, channels=channels, yaml=as_yaml(present), typed=_typed)
+
+
+@router.post("/watches/{watch}/edit")
+async def save(desk: TeamDesk, watch: Name, form: Form) -> Response:
+    present = _definition((await desk.status(watch)).watch)
+    if present != json_object(form["before"].encode()):
+        raise ProblemError(409, "conflict", "Someone has changed this watch meanwhile. Reload it, and edit it again.")
+    done = await desk.put(_from_yaml(form["yaml"], watch) if "yaml" in form.data else _from_form(form, present))
+    return go_to(desk, f"/watches/{watch}?said={done.effect}")
+
+
+def _definition(watch: Json) -> Json:
+    return {key: value for key, value in watch.items() if key != "paused"}
+
+
+def _typed(condition: Json) -> str:
+    return sentence_for(condition) or orjson.dumps(condition).decode()
+
+
+def _from_yaml(text: str, watch: str) -> Json:
+    given = watches_in(text.encode())
+    if len(given) != 1 or given[0].get("id") != watch:
+        raise InvalidInputError(f"give one watch, with the id {watch!r}")
+    return given[0]
+
+
+def _from_form(form: Fields, present: Json) -> Json:
+    rows = zip(form.all("name"), form.all("when"), form.all("cooldown"), strict=False)
+    alerts = [
+        {
+            "name": name or when[:100],
+            "when": json_object(when.encode()) if when.startswith("{") else condition_from(when),
+            "cooldown": cooldown or None,
+        }
+        for name, when, cooldown in rows
+        if when
+    ]
+    chosen = form.all("channel") + form.lines("webhooks")
+    notify = [target for target in present.get("notify", []) if target in chosen] + chosen
+    return present | {key: form[key] or None for key in _PLAIN_KEYS} | {"alerts": alerts, "notify": notify}

@@ -1,0 +1,127 @@
+"""Try a URL, and make a watch of it."""
+
+from collections.abc import AsyncIterator
+from typing import Any, get_args
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from pagewarden.bus.client import Json
+from pagewarden.errors import InvalidInputError, PagewardenError
+from pagewarden.kinds import field_types
+from pagewarden.parsing import json_object, validated
+from pagewarden.phases import Phase
+from pagewarden.request import FieldType, KindName, ReadRequest
+from pagewarden.watches.shorthand import condition_from
+from pagewarden_console.api.reading import NDJSON, streamed
+from pagewarden_console.desk import Desk, TeamDesk
+from pagewarden_console.pages.forms import Fields, Form, go_to
+from pagewarden_console.problems import described
+from pagewarden_console.rendering import markup, render
+from pagewarden_console.suggestions import suggestions
+
+router = APIRouter()
+
+_CHOICES = {"kinds": get_args(KindName), "types": get_args(FieldType), "phases": get_args(Phase)}
+_INTERVALS = {"5m": "5 minutes", "15m": "15 minutes", "1h": "hour", "6h": "6 hours", "1d": "day"}
+
+
+@router.get("/")
+async def start(request: Request, desk: TeamDesk) -> Response:
+    return render(request, "try.html", asked={}, result=None, **_CHOICES)
+
+
+@router.post("/")
+async def try_url(request: Request, desk: TeamDesk, form: Form) -> Response:
+    asked = _asked(form)
+    if NDJSON in request.headers.get("accept", ""):
+        return streamed(_live(request, desk, asked))
+    return await tried(request, desk, asked)
+
+
+async def tried(request: Request, desk: Desk, asked: Json) -> Response:
+    """The whole page, with the result of a read."""
+    try:
+        result = await _result(desk, asked, await desk.envelope(asked | {"debug": True}))
+    except PagewardenError as error:
+        return render(request, "try.html", described(error)[0], asked=asked, result=None, error=str(error), **_CHOICES)
+    return render(request, "try.html", asked=asked, result=result, **_CHOICES)
+
+
+@router.post("/watches")
+async def make_watch(desk: TeamDesk, form: Form) -> Response:
+    alerts = [_suggested(form, number) for number in form.all("suggestion")]
+    alerts += [{"name": sentence[:100], "when": condition_from(sentence)} for sentence in form.lines("sentence")]
+    notify = form.all("channel") + form.lines("webhook")
+    if form["channel_url"] and desk.is_operator:
+        notify.append(await _new_channel(desk, form["channel_url"]))
+    done = await desk.create(
+        json_object(form["request"].encode()) | {"every": form["every"], "alerts": alerts, "notify": notify}
+    )
+    return go_to(desk, f"/watches/{done.id}?said=created")
+
+
+def _asked(form: Fields) -> Json:
+    """An earlier request may come along, to be read again with one more field."""
+    asked = json_object(form["request"].encode()) if form["request"] else {}
+    if url := form["url"]:
+        asked["url"] = url if "://" in url else f"https://{url}"
+    asked |= {key: form[key] for key in ("kind", "fetch") if form[key]}
+    if name := form["field"]:
+        spec = {"type": form["type"] or "text"} | ({"description": form["description"]} if form["description"] else {})
+        asked["fields"] = asked.get("fields", {}) | {name: spec}
+        asked["examples"] = asked.get("examples", {}) | ({name: form["example"]} if form["example"] else {})
+    return asked
+
+
+async def _live(request: Request, desk: Desk, asked: Json) -> AsyncIterator[Json]:
+    try:
+        async for line in desk.read(asked | {"debug": True}):
+            yield (
+                line
+                if "phase" in line
+                else {"html": markup(request, "result.html", result=await _result(desk, asked, line), **_CHOICES)}
+            )
+    except PagewardenError as error:
+        yield {"error": str(error)}
+
+
+async def _result(desk: Desk, asked: Json, envelope: Json) -> dict[str, Any]:
+    # The watch keeps the kind that the person saw, whatever the page later looks like.
+    request = asked | ({"kind": envelope["entity"]} if envelope["success"] else {})
+    if request.get("kind") == "custom" and not request.get("fields"):
+        request["kind"] = "page"
+    values = envelope.get(envelope["entity"] or "", {}) if envelope["entity"] == request.get("kind") else {"text": None}
+    return {
+        "request": request,
+        "envelope": envelope,
+        "plain": {key: value for key, value in envelope.items() if key != "debug"},
+        "suggestions": suggestions(field_types(validated(ReadRequest, request)), request.get("fields", {}), values),
+        "channels": list(await desk.administration.channels()),
+        "intervals": _INTERVALS,
+    }
+
+
+def _suggested(form: Fields, number: str) -> Json:
+    words, typed = form[f"words-{number}"], form[f"typed-{number}"]
+    if f"typed-{number}" in form.data and not typed:
+        raise InvalidInputError(f"Finish the sentence “{words} …”.")
+    when = {
+        "field": form[f"field-{number}"],
+        "op": form[f"op-{number}"],
+        "value": typed or form[f"value-{number}"] or None,
+    }
+    return {"name": f"{words} {typed}".strip()[:100], "when": when}
+
+
+async def _new_channel(desk: Desk, url: str) -> str:
+    """Named after its service, and never in place of another."""
+    channels = await desk.administration.channels()
+    if same := next((name for name, channel in channels.items() if channel.url == url), None):
+        return same
+    service = "".join(filter(str.isalnum, url.partition("://")[0]))[:20] if "://" in url else "channel"
+    name = next(
+        name for n in range(1, len(channels) + 2) if (name := service if n == 1 else f"{service}-{n}") not in channels
+    )
+    await desk.administration.set_channel(name, url, None, None)
+    return name

@@ -1,0 +1,10 @@
+"""The console on the bus."""
+
+from pagewarden.bus.runtime import Runtime
+from pagewarden.tokens import Tokens
+from pagewarden_console.app import build_app
+
+
+async def install(runtime: Runtime) -> None:
+    runtime.web = build_app(runtime)
+    runtime.repeat("expire sign-ins", Tokens(runtime.store).expire, every=3600)
