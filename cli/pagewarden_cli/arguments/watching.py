@@ -9,6 +9,10 @@ _ADD_EXAMPLES = """\
   pagewarden watch add https://shop.example/p/kettle --every 15m --when "price dropped_by 10%" --notify phone
   pagewarden watch add https://jobs.example/python --kind job_index --cron "0 8 * * 1-5" --when "items new_items"
 """
+_IMPORT_EXAMPLES = """\
+  pagewarden watch import changedetection-backup.zip --dry-run
+  pagewarden watch import urls.yaml --every 6h --notify phone
+"""
 
 
 def add_to(commands: Commands) -> None:
@@ -41,6 +45,8 @@ def add_to(commands: Commands) -> None:
     events = team_command(watch, "events", "watch_view:events", "print events as they happen")
     events.add_argument("id", nargs="?", metavar="ID", help="only this watch's")
     team_command(watch, "export", "watch_view:export", "print all watches as YAML or JSON that `apply` takes")
+    summary = "take over watches from changedetection.io, urlwatch, webchanges, a CSV or a list of URLs"
+    _import_options(team_command(watch, "import", "watch_import:run", summary, _IMPORT_EXAMPLES))
 
 
 def _one(parser: ArgumentParser) -> ArgumentParser:
@@ -68,3 +74,13 @@ def _add_options(parser: ArgumentParser) -> None:
         "--notify", action="append", default=[], metavar="TARGET", help="a webhook URL or a channel's name"
     )
     parser.add_argument("--replace", action="store_true", help="overwrite a different watch that has the same id")
+
+
+def _import_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="its format is told from its content; - is standard input")
+    parser.add_argument("--dry-run", action="store_true", help="only say what would carry over, and what would not")
+    parser.add_argument("--every", metavar="DURATION", help="the interval where the file gives none (default: 1h)")
+    parser.add_argument(
+        "--notify", action="append", default=[], metavar="TARGET", help="a webhook URL or a channel's name"
+    )
+    parser.add_argument("--replace", action="store_true", help="overwrite different watches that have the same ids")

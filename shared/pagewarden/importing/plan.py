@@ -44,5 +44,5 @@ async def _unless_clashing(entry: Imported, existing: Callable[[str], Awaitable[
     # A watch that was paused or resumed since is still the same watch, and stays as its owner left it.
     if present | {"paused": None} == entry.watch | {"paused": None}:
         return entry.model_copy(update={"watch": {key: value for key, value in entry.watch.items() if key != "paused"}})
-    error = f"A different watch is already called {entry.watch['id']}. It stays unless you choose to replace it."
+    error = f"a different watch is already called {entry.watch['id']}; it stays unless you choose to replace it"
     return Imported(source=entry.source, error=error)

@@ -1,0 +1,90 @@
+"""`watch import`."""
+
+import asyncio
+import sys
+from argparse import Namespace
+from collections import Counter
+from functools import partial
+
+from pagewarden.bus.client import Json, TeamClient
+from pagewarden.errors import NotFoundError, UnavailableError
+from pagewarden.importing import MAX_IMPORT_BYTES, Imported, ImportPlan, plan_import, without_clashes
+from pagewarden.settings import SystemSettings
+from pagewarden_cli.access import team_bus
+from pagewarden_cli.exits import Exit
+from pagewarden_cli.files import open_input
+from pagewarden_cli.output import print_json, progress, shown, wants_json
+
+_AT_ONCE = 16
+
+
+async def run(arguments: Namespace) -> Exit:
+    with open_input(arguments.file, "FILE") as file:
+        raw = file.read(MAX_IMPORT_BYTES + 1)
+    shortest = SystemSettings.from_env().min_interval
+    plan = plan_import(raw, every=arguments.every, notify=arguments.notify, shortest=shortest)
+    rows = await (_rehearsed if arguments.dry_run else _published)(arguments, plan)
+    if wants_json(arguments):
+        print_json({"format": plan.format, "watches": rows})
+    else:
+        _print_account(plan.format, rows, dry_run=arguments.dry_run)
+    return Exit.BAD_INPUT if any(row["error"] for row in rows) else Exit.OK
+
+
+async def _rehearsed(arguments: Namespace, plan: ImportPlan) -> list[Json]:
+    if not arguments.replace:
+        try:
+            async with team_bus(arguments) as bus:
+                plan = await without_clashes(plan, partial(_present, bus))
+        except UnavailableError:
+            print("Pagewarden is not running, so the file was not compared with existing watches.", file=sys.stderr)
+    return [_row(entry, "valid") for entry in plan.watches]
+
+
+async def _published(arguments: Namespace, plan: ImportPlan) -> list[Json]:
+    async with team_bus(arguments) as bus:
+        if not arguments.replace:
+            plan = await without_clashes(plan, partial(_present, bus))
+        rows: list[Json] = []
+        with progress("Importing", len(plan.watches), even_on_a_terminal=True) as advance:
+            for start in range(0, len(plan.watches), _AT_ONCE):
+                batch = plan.watches[start : start + _AT_ONCE]
+                # With no scheduler running, there is no point in waiting for each answer in turn.
+                patience = 0 if any(row["effect"] == "queued" for row in rows[-_AT_ONCE:]) else 20
+                rows += await asyncio.gather(*(_put(bus, entry, patience) for entry in batch))
+                advance(len(batch))
+    return rows
+
+
+async def _present(bus: TeamClient, watch: str) -> Json | None:
+    try:
+        present: Json = (await bus.query("get", {"id": watch}))["watch"]
+    except NotFoundError:
+        return None
+    return present
+
+
+async def _put(bus: TeamClient, entry: Imported, patience: float) -> Json:
+    answer = entry.watch and await bus.request("put", entry.watch, patience=patience)
+    if answer and answer["type"] == "rejected":
+        return _row(entry, "rejected") | {"error": answer["error"]["message"]}
+    return _row(entry, answer["effect"] if answer else "queued")
+
+
+def _row(entry: Imported, effect: str) -> Json:
+    return entry.model_dump() | {"effect": effect if entry.watch else "skipped"}
+
+
+def _print_account(source_format: str, rows: list[Json], *, dry_run: bool) -> None:
+    for row in rows:
+        watch = row["watch"]
+        lines = [f"{row['source']}: {row['effect']}"]
+        lines += [f"  {watch['id']}  {watch['url']}"] if watch else []
+        lines += [f"  carried  {sentence}" for sentence in row["carried"] if dry_run]
+        lines += [f"  dropped  {sentence}" for sentence in row["dropped"]]
+        lines += [f"  error    {row['error']}"] if row["error"] else []
+        print(*map(shown, lines), sep="\n", end="\n\n")
+    counts = ", ".join(f"{count} {effect}" for effect, count in Counter(row["effect"] for row in rows).items())
+    print(f"{source_format}: {counts}.{' This was a dry run: nothing was published.' if dry_run else ''}")
+    if silent := sum(1 for row in rows if row["watch"] and not row["watch"].get("notify")):
+        print(f"Watches that notify nobody: {silent}. --notify names a channel or a webhook for those not muted.")

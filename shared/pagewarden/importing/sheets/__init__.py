@@ -1,0 +1,1 @@
+"""Spreadsheets saved as text, and plain lists of addresses."""

@@ -1,0 +1,1 @@
+"""Jobs files of urlwatch and of its fork, webchanges."""
