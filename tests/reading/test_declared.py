@@ -75,6 +75,7 @@ def test_the_declared_price_is_found_in_each_shape(head):
         product(offer("{{ price }}")),
         product({"@type": "AggregateOffer", "lowPrice": 39.9, "highPrice": 69.9}),
         product(VARIANTS),
+        product(offer(150)) + '<meta property="product:price:amount" content="200">',
         json_ld({"@type": "Product", "name": "Tea Cosy", "offers": offer(12)}),
         json_ld(
             {

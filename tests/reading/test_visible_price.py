@@ -66,6 +66,7 @@ def test_another_amount_does_not_stand_in_for_a_missing_price(other):
         ("<div><div><span>2</span></div><p>199 €</p></div>", 199),
         ("<p><span>$49</span> <span>12</span> reviews</p>", 49),
         ('<p class="price">49.90</p>', 49.9),
+        ("<p><span>899</span> <span>₽</span> <span>41</span></p>", 899),
     ],
 )
 def test_an_amount_split_by_markup_is_put_together_and_a_count_is_left_out(markup, price):
@@ -90,6 +91,7 @@ def test_an_amount_split_by_markup_is_put_together_and_a_count_is_left_out(marku
         "<p>$49.90 + free shipping</p>",
         "<p><span hidden>Was</span> $49.90</p>",
         "<p>From $49.90</p>",
+        '<div><p>$49.90</p><a href="/p/pay"><img src="bank.png"></a> <a href="/p/pay">Pay with vouchers</a></div>',
         "<button>Add to cart – $49.90</button>",
         '<label><input type="radio"> Small <b>$39.90</b></label>'
         '<label><input type="radio" checked> Large <b>$49.90</b></label>',
@@ -150,6 +152,12 @@ def test_the_browsers_view_tells_the_price_from_a_struck_hidden_or_smaller_amoun
 def test_a_lower_amount_that_is_not_understood_does_not_displace_the_price(markup):
     assert price_of(shop(markup + BUY)) in (49.9, None)
     assert price_of(shop(markup + BUY, head=product(offer(49.9)))) == 49.9
+
+
+@pytest.mark.parametrize("label", ["Ex VAT", "Zonder heffing"])
+def test_a_labelled_lower_amount_does_not_win_because_the_price_has_a_misleading_class(label):
+    markup = f'<p class="price-old">$49.90</p><p>{label}: $41.58</p>'
+    assert price_of(shop(markup + "<p>.</p>" * 8 + BUY)) is None
 
 
 def test_one_node_can_be_checked_without_ranking_the_page():

@@ -28,6 +28,8 @@ _LONGEST_NAME = 400
 # For signs that are often right, and so may ship only when no better one speaks.
 _LAST_RESORT = 0.6
 _CORROBORATING = 0.4
+# Declarations that differ on the price are rivals, for the visible page to settle.
+_AS_ANY_DECLARATION = 0.92
 
 
 def _filled_in(raw: object, page: Page, longest: int) -> str | None:
@@ -85,7 +87,12 @@ PRODUCT = Kind(
             weight=3,
             required=True,
             excused=lambda inquiry: inquiry.verdict("in_stock").value is False,
-            declared=(offered_price, meta("product:sale_price:amount", "product:price:amount", "og:price:amount")),
+            declared=(
+                offered_price,
+                meta(
+                    "product:sale_price:amount", "product:price:amount", "og:price:amount", strength=_AS_ANY_DECLARATION
+                ),
+            ),
             state=(recorded_price,),
             layout=(visible_price,),
             checks=(is_positive, is_to_scale, is_not_superseded),

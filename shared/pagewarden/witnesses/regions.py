@@ -111,7 +111,9 @@ def _is_card(page: Page, node: LexborNode) -> bool:
     links = [link for link in node.css("a[href]")[:_LINKS_TRIED] if leads_away(page, link)]
     named = [link for link in links if _names_other_item(page, link)]
     pictured = {link.attrs.sget("href") for link in links if link.css_first("img") is not None}
-    if any(link.attrs.sget("href") in pictured or _is_heading(link) for link in named):
+    # A card names its item and then prices it. A link after the price is a badge for a bank or a voucher.
+    leading = [link for link in named if not might_hold_amount(text.partition(_short_text(link, _LONGEST_CARD))[0])]
+    if any(link.attrs.sget("href") in pictured or _is_heading(link) for link in leading):
         return True
     is_pictured = node.css_first("img") is not None and coverage(heading_text(page), text) < _SAME_NAME
     return bool(named or is_pictured) and _has_twin(node)

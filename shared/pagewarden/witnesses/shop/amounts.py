@@ -91,11 +91,12 @@ def _belong_together(text: Prose, whole: Shown, first: int, last: int) -> bool:
     for number in range(first + 1, last + 1):
         left, right = text.runs[number - 1], text.runs[number]
         on_one_line = text.text[text.starts[number] - 1] != "\n"
-        if not (_DIGIT.search(left) and _DIGIT.search(right)):
+        if not (_DIGIT.search(right) and any(map(_DIGIT.search, text.runs[first:number]))):
             fits = on_one_line or is_all_of_its_element
         elif _CENTS.match(right):
             is_signed = right[0] in ".," or left[-1] in ".," or _is_raised(text.owners[number])
-            fits = is_all_of_its_element or (is_signed and on_one_line)
+            # After the sign, as in "899 ₽ 41", a figure is more often a count of bonus points than the cents.
+            fits = (is_all_of_its_element and left[-1].isdigit()) or (is_signed and on_one_line)
         else:
             fits = text.owners[number].mem_id == text.owners[number - 1].mem_id or right[0] in ".,"
         if not fits:

@@ -40,6 +40,7 @@ _FORMER_ELSEWHERE = -0.25
 _FAR_ON_SCREEN = -0.2
 _A_CONVERSION = -0.2
 _FOR_SCREEN_READERS = -0.12
+_UNKNOWN_LABEL = -0.3
 _NO_MARK = -0.1
 _A_FROM_PRICE = -0.05
 _LEAST_STRENGTH = 0.01
@@ -113,11 +114,17 @@ def _own_strength(page: Page, shown: Shown) -> float:
         (_STANDS_ALONE, words <= _WORDS_ALONE),
         (_IN_A_SENTENCE, words >= _WORDS_OF_SENTENCE),
         (_A_LINK, any(box.tag == "a" and leads_away(page, box) for box in small_boxes(page, shown))),
+        (_UNKNOWN_LABEL, not shown.role and _is_labelled(page, shown)),
         (_NO_MARK, not shown.mark),
         (_A_FROM_PRICE, shown.is_from),
         (_FAR_ON_SCREEN, _is_far_on_screen(page, shown)),
     )
     return _BASE + _BY_ROLE.get(shown.role or "", 0) + sum(weight * sign for weight, sign in signs)
+
+
+def _is_labelled(page: Page, shown: Shown) -> bool:
+    """A label that is not understood may well say that this is some other amount."""
+    return prose(page).text[max(0, shown.start - len(" : ")) : shown.start].rstrip(" ").endswith(":")
 
 
 def _comparisons(page: Page, amounts: Amounts) -> list[tuple[int, float]]:

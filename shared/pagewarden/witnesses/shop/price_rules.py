@@ -31,7 +31,7 @@ def is_not_superseded(inquiry: Inquiry, claim: Claim) -> str | None:
     telling = (FORMER, NET, *(OBJECTIONS[role] for role in ("instalment", "unit", "conditional")))
     against = max((shown for shown in same if shown.dismissed in telling), key=lambda s: s.strength, default=None)
     current = max((shown.strength for shown in same if not shown.dismissed), default=0)
-    if against is None or against.strength < SURE - CLOSE or current >= against.strength - CLOSE:
+    if against is None or (current and current >= against.strength - CLOSE):
         return None
     return f"the page shows this amount, but {against.dismissed}"
 

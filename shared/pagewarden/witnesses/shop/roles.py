@@ -41,6 +41,7 @@ _HIGHEST_TAX_FACTOR = Decimal("1.28")
 _DEEPEST_UNSTATED_CUT = Decimal("2.5")
 _ENDS_IN_WORD = re.compile(r"[^\W\d_]{4}\W{0,3}$")
 _STARTS_WITH_WORD = re.compile(r"\W{0,3}[^\W\d_]{2}")
+_MOST_FORMER = 20
 _LOCAL_TEXT = 600
 _PERCENT = re.compile(r"(\d{1,2}) ?%")
 
@@ -60,6 +61,11 @@ def read_amounts(page: Page, text: Prose) -> list[tuple[Shown, str | None]]:
             shown.role = _role(page, text, shown, floor, ceiling)
     own = [shown for shown, reason in zip(amounts, reasons, strict=True) if not reason]
     former = {shown.value for shown in own if shown.role == "former"}
+    for shown in own:
+        if shown.role == "net" and any(
+            shown.value < other <= shown.value * _HIGHEST_TAX_FACTOR for other in islice(former, _MOST_FORMER)
+        ):
+            shown.role = "net_of_pair"
     for first, second in pairwise(shown for shown in own if shown.role not in OBJECTIONS):
         if second.start - first.end <= _PAIR_GAP and _in_one_currency(first, second):
             _read_as_pair(text, first, second, former)
