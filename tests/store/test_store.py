@@ -9,6 +9,7 @@ import pytest
 from pagewarden.errors import InvalidInputError, PagewardenError, UnavailableError
 from pagewarden.settings import SystemSettings
 from pagewarden.store import Collection, Document, Row, open_store
+from pagewarden.store.interface import Scan
 
 
 class Note(Document, frozen=True):
@@ -96,6 +97,22 @@ async def test_due_documents_come_earliest_first_and_expire(notes):
     assert await keys(notes.due(99, limit=1)) == ["soon"]
     await notes.expire(25)
     assert await keys(notes.page()) == ["cleared", "late", "never"]
+
+
+async def test_many_rows_are_written_at_once_and_replace_their_namesakes(store):
+    await store.put("notes", Row("0007", 1, 1, 5.0, '"old"'))
+    rows = [Row(f"{n:04d}", 2**62 + n, 1, n + 0.5 if n % 2 == 0 else None, f'"{n}"') for n in range(160)]
+    await store.put_many("notes", rows)
+    await store.put_many("notes", [])
+    assert await store.scan("notes", Scan("", 500)) == rows
+
+
+async def test_only_collections_that_hold_a_row_are_listed(store):
+    for name in ("b", "emptied", "a"):
+        await store.put(name, Row("k", 1, 1, None, "{}"))
+    await store.delete("emptied", "k")
+    await store.get("only_read", "k")
+    assert await store.collections() == ["a", "b"]
 
 
 async def test_a_document_from_a_later_release_is_not_misread(store, notes):

@@ -1,5 +1,6 @@
 """The one interface that both stores implement. Every write is atomic for one document, and no more."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 
@@ -29,6 +30,9 @@ class Store(Protocol):
     async def put(self, collection: str, row: Row) -> None:
         """Write, whatever is there."""
 
+    async def put_many(self, collection: str, rows: Sequence[Row]) -> None:
+        """`put` for each row, in few round trips. After a failure, any of them may have been written."""
+
     async def swap(self, collection: str, row: Row, expected: int | None) -> bool:
         """Write only if the stored stamp is `expected`, or if nothing is stored and it is None."""
 
@@ -43,6 +47,9 @@ class Store(Protocol):
 
     async def due(self, collection: str, until: float, limit: int) -> list[Row]:
         """Rows due at or before `until`, earliest first."""
+
+    async def collections(self) -> list[str]:
+        """The names, in order, of the collections that hold a row."""
 
     async def ping(self) -> None: ...
 

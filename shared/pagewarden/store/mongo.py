@@ -1,12 +1,12 @@
 """The store on MongoDB. It uses only calls that Motor and PyMongo's own async client have in common."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection
-from pymongo import WriteConcern
+from pymongo import ReplaceOne, WriteConcern
 from pymongo.errors import ConfigurationError, DuplicateKeyError, PyMongoError
 
 from pagewarden.errors import InvalidInputError, UnavailableError
@@ -44,6 +44,11 @@ class MongoStore:
     async def put(self, collection: str, row: Row) -> None:
         with _translated():
             await (await self._collection(collection)).replace_one({"_id": row.key}, _stored(row), upsert=True)
+
+    async def put_many(self, collection: str, rows: Sequence[Row]) -> None:
+        if writes := [ReplaceOne({"_id": row.key}, _stored(row), upsert=True) for row in rows]:
+            with _translated():
+                await (await self._collection(collection)).bulk_write(writes)
 
     async def swap(self, collection: str, row: Row, expected: int | None) -> bool:
         with _translated():
@@ -85,6 +90,13 @@ class MongoStore:
         with _translated():
             cursor = (await self._collection(collection)).find(wanted, sort=[order], limit=limit, batch_size=limit + 1)
             return [_row(found) for found in await cursor.to_list(limit)]
+
+    async def collections(self) -> list[str]:
+        # The database may be shared, and what another program keeps there is neither copied nor replaced.
+        ours = {part: {"$exists": True} for part in ("stamp", "format", "body")}
+        with _translated():
+            names = sorted(name for name in await self._database.list_collection_names() if "." not in name)
+            return [name for name in names if await self._database[name].find_one(ours, ["_id"])]
 
     async def ping(self) -> None:
         # The ping command needs no rights, so it would pass with a wrong password.

@@ -2,10 +2,15 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from pagewarden.settings import SystemSettings
 from pagewarden.store.interface import Store
 from pagewarden.store.sqlite import SqliteStore
+
+
+def embedded_file(settings: SystemSettings) -> Path:
+    return settings.home / "pagewarden.db"
 
 
 @asynccontextmanager
@@ -16,7 +21,7 @@ async def open_store(settings: SystemSettings) -> AsyncIterator[Store]:
 
         store = MongoStore(settings.mongo_url.get_secret_value())
     else:
-        store = SqliteStore(settings.home / "pagewarden.db")
+        store = SqliteStore(embedded_file(settings))
     try:
         yield store
     finally:

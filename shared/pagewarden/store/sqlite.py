@@ -12,6 +12,7 @@ from pagewarden.store.interface import Row, Scan, prefix_end
 # Statements take microseconds, less than a hand-over to a thread, so they run on the event loop.
 # Only the wait for another process's lock is long, and that is spent asleep.
 _LOCK_WAIT = 10.0
+_ROWS_AT_ONCE = 150  # older builds of SQLite take 999 values in a statement
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -58,6 +59,12 @@ class SqliteStore:
     async def put(self, collection: str, row: Row) -> None:
         await self._run(f"{_INSERT} DO UPDATE {_SET}", (collection, *row, *row[1:]))
 
+    async def put_many(self, collection: str, rows: Sequence[Row]) -> None:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            insert = "INSERT OR REPLACE INTO documents VALUES " + ", ".join(["(?, ?, ?, ?, ?, ?)"] * len(some))
+            await self._run(insert, [value for row in some for value in (collection, *row)])
+
     async def swap(self, collection: str, row: Row, expected: int | None) -> bool:
         if expected is None:
             return (await self._run(f"{_INSERT} DO NOTHING", (collection, *row))).rowcount == 1
@@ -87,6 +94,9 @@ class SqliteStore:
     async def due(self, collection: str, until: float, limit: int) -> list[Row]:
         select = f"{_SELECT} AND due <= ? ORDER BY due LIMIT ?"
         return [Row(*found) for found in await self._run(select, (collection, until, limit))]
+
+    async def collections(self) -> list[str]:
+        return [name for (name,) in await self._run("SELECT DISTINCT collection FROM documents ORDER BY 1")]
 
     async def ping(self) -> None:
         (await self._run("SELECT 1")).fetchall()

@@ -1,0 +1,1 @@
+"""What `pagewarden doctor` looks at. Each part gives its findings, and changes nothing."""

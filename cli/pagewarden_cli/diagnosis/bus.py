@@ -1,0 +1,96 @@
+"""Whether the bus can be reached, has its streams, and has someone working on each queue."""
+
+import shutil
+from contextlib import suppress
+
+from nats.aio.client import Client
+from nats.js import JetStreamContext
+from nats.js.api import StreamInfo
+from nats.js.errors import NotFoundError
+
+from pagewarden.bus.client import connected
+from pagewarden.bus.connection import translated, where
+from pagewarden.bus.streams import DEAD, QUEUES, Queue, stream_configs
+from pagewarden.errors import UnavailableError
+from pagewarden.settings import SystemSettings
+from pagewarden_cli.diagnosis.finding import Finding
+
+_OLDEST_SERVER = (2, 9)
+_NEARLY_FULL = 0.9
+_COMMANDS = {"fetcher": "fetcher --pool http", "browser": "fetcher --pool browser", "model": "repairer"}
+_ON_DEMAND = ("render", "repair", "consult")  # their workers may be scaled to zero
+
+_REACH = (
+    "see that NATS runs, and check the address and user in PAGEWARDEN_NATS_URL; for TLS and `.creds` files, "
+    "PAGEWARDEN_NATS_CA, PAGEWARDEN_NATS_CERT and PAGEWARDEN_NATS_CREDENTIALS"
+)
+_JETSTREAM = (
+    "start nats-server with -js, and enable JetStream for the services' account; a cluster needs most of its nodes. "
+    "A team's user cannot look at the streams: use the services' own"
+)
+
+
+async def examine() -> list[Finding]:
+    settings = SystemSettings.from_env()
+    try:
+        async with connected(settings) as client:
+            return await _examine_server(client, settings)
+    except UnavailableError as error:
+        if settings.nats_url:
+            return [Finding("failed", str(error).partition("; is Pagewarden")[0], _REACH)]
+    if shutil.which("nats-server"):
+        return [Finding("warning", "Pagewarden is not running on this machine", "`pagewarden up` starts it")]
+    remedy = "install it (`apt install nats-server` puts it in /usr/sbin), or set PAGEWARDEN_NATS_URL"
+    return [Finding("failed", "no bus is running, and `pagewarden up` would not find nats-server on PATH", remedy)]
+
+
+async def served_queues(jetstream: JetStreamContext) -> list[str]:
+    """Those for which a worker is asking for a job now."""
+    served = []
+    for queue in QUEUES.values():
+        with suppress(NotFoundError):
+            if (await jetstream.consumer_info(queue.stream, queue.consumer)).num_waiting:
+                served.append(queue.name)
+    return served
+
+
+async def _examine_server(client: Client, settings: SystemSettings) -> list[Finding]:
+    version, jetstream = client.connected_server_version, client.jetstream()
+    server = f"NATS {version.major}.{version.minor}.{version.patch} at {where(settings)}"
+    if (version.major, version.minor) < _OLDEST_SERVER:
+        return [Finding("failed", f"{server} is too old", "upgrade to {}.{} or later".format(*_OLDEST_SERVER))]
+    try:
+        with translated(f"use JetStream on {server}"):
+            await jetstream.account_info()
+            try:
+                streams = [await jetstream.stream_info(config.name or "") for config in stream_configs(settings)]
+                queues = [await _examine_queue(jetstream, queue) for queue in QUEUES.values()]
+            except NotFoundError:
+                remedy = "start any service, which makes them; its log says why if it cannot"
+                return [Finding("failed", f"{server} lacks Pagewarden's streams", remedy)]
+    except UnavailableError as error:
+        return [Finding("failed", str(error), _JETSTREAM)]
+    troubles = [finding for finding in (*map(_examine_stream, streams), *queues) if finding]
+    return troubles or [Finding("ok", f"{server} has its streams, and no job waits without a worker")]
+
+
+def _examine_stream(info: StreamInfo) -> Finding | None:
+    name, state = info.config.name, info.state
+    if name == DEAD and state.messages:
+        return Finding("warning", f"{state.messages} jobs were given up on", "`pagewarden dead-letters list` says why")
+    if state.bytes > (info.config.max_bytes or 0) * _NEARLY_FULL:
+        return Finding("warning", f"{name} is nearly full", "add workers, or raise PAGEWARDEN_STREAM_SIZE")
+    if away := [peer.name or "?" for peer in (info.cluster and info.cluster.replicas) or () if peer.offline]:
+        return Finding("warning", f"{name} has no working copy on {', '.join(away)}", "bring that NATS node back")
+    return None
+
+
+async def _examine_queue(jetstream: JetStreamContext, queue: Queue) -> Finding | None:
+    info = await jetstream.consumer_info(queue.stream, queue.consumer)
+    on_demand = queue.name in _ON_DEMAND
+    # Workers that are all busy ask for nothing, but they hold jobs.
+    if info.num_waiting or info.num_ack_pending or (on_demand and not info.num_pending):
+        return None
+    found = f"nobody works on the {queue.name} queue, where {info.num_pending} jobs wait"
+    remedy = f"start `pagewarden serve {_COMMANDS.get(queue.consumer, queue.consumer)}`"
+    return Finding("warning" if on_demand else "failed", found, remedy)
