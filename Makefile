@@ -4,10 +4,10 @@ BIN := $(VENV)/bin
 READY := $(VENV)/installed
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help run demo test lint chaos lock
+.PHONY: help run demo test lint chaos platform contract lock
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-6s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-8s %s\n", $$1, $$2}' Makefile
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
@@ -26,7 +26,7 @@ demo: $(READY) ## Watch a loopback shop through a redesign and a fall in price
 	@$(BIN)/python scripts/demo.py
 
 test: $(READY) ## Run the tests, on real servers and a real browser
-	@$(BIN)/python scripts/programs.py nats-server mongod chromium
+	@$(BIN)/python scripts/programs.py nats-server mongod chromium helm prometheus promtool
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 lint: $(READY) ## Check style, types and the layers
@@ -38,6 +38,13 @@ lint: $(READY) ## Check style, types and the layers
 chaos: $(READY) ## Kill services, the bus and the database while prices cross their thresholds
 	@$(BIN)/python scripts/programs.py nats-server mongod
 	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+platform: $(READY) ## Run the slow tests of deploy/: a Kubernetes API server, a NATS cluster, Compose, the image's build
+	@$(BIN)/python scripts/programs.py nats-server mongod helm etcd kube-apiserver docker-compose
+	$(BIN)/pytest --timeout 900 tests/platform/slow_*.py $(ARGS)
+
+contract: $(READY) ## Write docs/contract again from the message types
+	$(BIN)/python scripts/contract.py
 
 lock: | $(BIN)/uv ## Pin the dependencies again
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt

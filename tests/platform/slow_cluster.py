@@ -1,0 +1,84 @@
+"""Three NATS nodes, of which one is killed while teams publish and prices fall."""
+
+import asyncio
+import json
+from contextlib import ExitStack, suppress
+
+import nats
+import pytest
+
+from pagewarden.bus.streams import EVENTS, QUEUES
+from tests.support import shop
+from tests.support.servers import free_port, local_nats
+from tests.support.system import System, joined
+from tests.support.waiting import until
+
+WATCHES = 60
+FAILED = (nats.errors.Error, TimeoutError)
+
+
+@pytest.fixture
+def nodes(tmp_path):
+    routes = {f"node{number}": f"nats://127.0.0.1:{free_port()}" for number in range(3)}
+    with ExitStack() as running:
+        shared = ("--cluster_name", "test", "--routes", ",".join(routes.values()))
+        yield {
+            name: running.enter_context(local_nats(tmp_path / name, "--name", name, "--cluster", route, *shared))
+            for name, route in routes.items()
+        }
+
+
+async def with_retries(attempt):
+    async def tried():
+        with suppress(*FAILED):
+            return await attempt()
+
+    return await until(tried, 180)
+
+
+async def stored_events(jetstream):
+    last = (await with_retries(lambda: jetstream.stream_info(EVENTS))).state.last_seq
+    messages = [await with_retries(lambda n=n: jetstream.get_msg(EVENTS, n)) for n in range(1, last + 1)]
+    return [json.loads(message.data) for message in messages]
+
+
+@pytest.mark.parametrize("led", [QUEUES["requests"].stream, QUEUES["results"].stream, EVENTS])
+async def test_losing_the_node_that_leads_a_stream_loses_no_request_or_alert(nodes, tmp_path, site, led):
+    urls, names = [node.url for node in nodes.values()], [f"w{number}" for number in range(WATCHES)]
+    with System(tmp_path, nats_url=",".join(urls), stream_replicas=3) as system:
+        system.start_each()
+        async with joined(urls) as team:
+            jetstream = team.client.jetstream(timeout=2)
+
+            async def put(name):
+                """As docs/bus.md tells teams to: again, with the same id, until there is a receipt."""
+                site.pages[f"/{name}"] = shop.product(40)
+                body = json.dumps(shop.watch(site, name, every="1d")).encode()
+                subject = f"pagewarden.request.{team.name}.put"
+                await with_retries(lambda: jetstream.publish(subject, body, headers={"Nats-Msg-Id": name}))
+
+            info = await jetstream.stream_info(led)
+            assert len(info.cluster.replicas) == 2
+            await asyncio.gather(*map(put, names[: WATCHES // 2]))
+            await until(lambda: site.visits_to("/hook"))
+            assert len(site.visits_to("/hook")) < WATCHES // 2, "the kill must come while checks are in flight"
+            nodes[info.cluster.leader].kill()
+            await asyncio.gather(*map(put, names[WATCHES // 2 :]))
+
+            await until(lambda: len({visit.json()["watch"] for visit in site.visits_to("/hook")}) == WATCHES, 240)
+
+            async def are_all_checked():
+                return len({e["watch"] for e in await stored_events(jetstream) if e["type"] == "checked"}) == WATCHES
+
+            await until(are_all_checked, 120)
+            events = await stored_events(jetstream)
+        assert "has no working copy" in (await until(lambda: doctor_warns(system), 120))
+    for kind in ("accepted", "alert"):
+        once_each = {event["id"]: event["watch"] for event in events if event["type"] == kind}
+        assert sorted(once_each.values()) == sorted(names)
+    assert sorted(visit.json()["watch"] for visit in site.visits_to("/hook")) == sorted(names)
+
+
+def doctor_warns(system):
+    printed = system.run("doctor").stdout
+    return printed if '"warning"' in printed else None
