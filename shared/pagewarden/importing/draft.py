@@ -15,6 +15,7 @@ MORE_ALERTS = "so it may alert more often"
 
 _LONGEST_TITLE = 200
 _LONGEST_QUOTE = 60
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 _MAY_HOLD_A_PASSWORD = re.compile(r"://|:[^\s:@]*@")
 
 
@@ -52,7 +53,7 @@ class Draft:
         self.watch["id"] = wanted if self.ids[wanted] == 1 else f"{wanted}-{self.ids[wanted]}"
 
     def title(self, written: str | None) -> None:
-        title = " ".join((written or "").split())
+        title = " ".join(_CONTROLS.sub(" ", written or "").split())
         if _MAY_HOLD_A_PASSWORD.search(title):
             self.drop("The title: it holds an address, and addresses can hold passwords.")
         elif title:

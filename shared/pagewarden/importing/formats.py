@@ -1,10 +1,11 @@
 """Tells the formats apart by their content."""
 
 import json
+import math
 import re
 from functools import partial
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from pagewarden.errors import InvalidInputError
 from pagewarden.importing.changedetection.archive import IS_A_WORKBOOK
@@ -26,7 +27,7 @@ WHAT_IS_TAKEN = (
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *(f"cp{page}" for page in (1250, 1251, 1252, 932))]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1250", "cp932"]
 _JSON = re.compile(r'\s*(\{|\[\s*[\[{"\]])')
 _YAML_KEY = re.compile(r"""(^[ -]{0,40}|\{ ?|, )["']?(url|navigate|command|watches)["']? ?:\s""", re.M)
 _MARKUP = re.compile(r"\s*(<(!doctype|html|\?xml)|%PDF|\{\\rtf)", re.I)
@@ -43,13 +44,20 @@ def entries_in(raw: bytes) -> tuple[str, list[Entry]]:
         raise InvalidInputError(IS_A_WORKBOOK)
     if len(raw) > MAX_FILE_BYTES:
         raise InvalidInputError(f"a file that is not a ZIP may be {MAX_FILE_BYTES // 2**20} MiB at most")
-    decoded = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    decoded = min(readings, key=_unlikelihood, default=None)
     text = re.sub(r"\r\n?", "\n", str(decoded)).lstrip("\ufeff").rstrip("\x1a\0")
     if decoded is None or "\0" in text or _MARKUP.match(text):
         raise InvalidInputError(f"this is not a kind of file that can be imported; {WHAT_IS_TAKEN}")
     if _JSON.match(text) or _YAML_KEY.search(text):
         return _structured(text)
     return sheets.entries_in(text, decoded.encoding if decoded.encoding.startswith("cp") else None)
+
+
+def _unlikelihood(reading: CharsetMatch) -> tuple[bool, float, int]:
+    """Valid UTF-8 is no accident, however odd its letters. Between equals, the one listed first wins."""
+    encodings = reading.could_be_from_charset
+    return "utf_8" not in encodings or "\0" in str(reading), reading.chaos, min(map(_ENCODINGS.index, encodings))
 
 
 def _structured(text: str) -> tuple[str, list[Entry]]:

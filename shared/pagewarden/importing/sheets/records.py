@@ -56,8 +56,8 @@ def _on_line(number: int, line: str) -> Iterator[Record]:
     ]
     title = " ".join(text for text, link in pieces if link not in links).strip(" -–—:,;|#")
     if not links:
-        yield Record(number)
-    elif title and link_in(pieces[0][0]) and re.search(r"[,;|].", pieces[0][0]):
+        yield _without_link(number, line)
+    elif title and link_in(pieces[0][0]) and re.search(r"[,;|][^\W\d_]", pieces[0][0]):
         yield Record(number, fault="it is not clear where the address ends; put a space after it")
     else:
         yield from (Record(number, link, {"title": title}) for link in links)
@@ -82,7 +82,7 @@ def _without_header(row: Row) -> Iterator[Record]:
     cells = {place: cell for place, cell in enumerate(row.cells, start=1) if cell}
     links = {place: link for place, cell in cells.items() if (link := link_in(cell))}
     if not links:
-        yield Record(row.line)
+        yield _without_link(row.line, " ".join(row.cells))
         return
     if len(links) == len(cells) and len({link.had_scheme for link in links.values()}) == 1:
         yield from (Record(row.line, link) for link in links.values())
@@ -97,3 +97,7 @@ def _without_header(row: Row) -> Iterator[Record]:
         elif place != chosen:
             unused.append(f"Column {place}: no heading says what it means.")
     yield Record(row.line, links[chosen], values, unused=unused)
+
+
+def _without_link(number: int, line: str) -> Record:
+    return Record(number, fault="its address does not begin with http:// or https://" if ":/" in line else NO_ADDRESS)

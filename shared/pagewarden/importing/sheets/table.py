@@ -52,6 +52,9 @@ def table_in(text: str) -> Table | None:
         separator = max(headers, key=lambda each: (_known(headers[each]), len(headers[each].cells)))
         header = headers[separator]
         return _under(header, _all_rows(text, separator)) if len(header.cells) > 1 or declared else None
+    pieces = [piece.rstrip(",;") for piece in start.split()]
+    if re.search(r"\S[ \t]+\S", start) and all(map(_is_full_address, pieces)):
+        return None  # several addresses to a line
     divided = (each for each, rows in samples.items() if declared or _divides(each, rows))
     return next((Table([], _all_rows(text, each), []) for each in divided), None)
 
@@ -80,14 +83,21 @@ def _all_rows(text: str, separator: str) -> list[Row]:
 
 
 def _is_comment(row: Row) -> bool:
-    """A first cell of `#1` or `#kettle` is data."""
+    """Or a mere rule or fence. A first cell of `#1` before an address is data."""
+    if not any(re.search(r"\w", cell) for cell in row.cells):
+        return True
     return row.cells[0].startswith("#") and not any(map(link_in, row.cells[1:]))
 
 
 def _header_among(rows: list[Row]) -> Row | None:
-    before = takewhile(lambda row: not any((link := link_in(cell)) and link.had_scheme for cell in row.cells), rows)
+    before = takewhile(lambda row: not any(map(_is_full_address, row.cells)), rows)
     candidates = [row for row in before if _known(row) and not any(map(link_in, row.cells))]
     return max(reversed(candidates), key=_known, default=None)
+
+
+def _is_full_address(cell: str) -> bool:
+    link = link_in(cell)
+    return link is not None and link.had_scheme
 
 
 def _known(row: Row) -> int:

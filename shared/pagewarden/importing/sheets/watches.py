@@ -18,6 +18,7 @@ from pagewarden.names import is_name
 from pagewarden.values.boolean import parse_bool
 from pagewarden.values.currency import declared_currency
 from pagewarden.vocabulary import fold, meaning
+from pagewarden.watches.operands import operand
 from pagewarden.watches.shorthand import condition_from
 
 # What a row that names a kind but no condition is taken to ask for.
@@ -64,7 +65,7 @@ def _fill(record: Record, link: Link, guessed_encoding: str | None, draft: Draft
     if not link.had_scheme:
         draft.carry("The address had no scheme, so https is used.")
     if guessed_encoding and not all(text.isascii() for text in (link.url, link.label, *values.values())):
-        draft.carry(f"The file is not UTF-8 and was read as {guessed_encoding}: check the accented letters.")
+        draft.drop(f"Perhaps some letters: the file is not UTF-8, and {guessed_encoding} is a guess. Check them.")
     draft.title(values.get("title") or link.label)
     draft.watch |= {key: values[key] for key in ("kind", "cron", "timezone", "fetch") if key in values}
     _read_and_alert(draft, record)
@@ -91,6 +92,7 @@ def _read_and_alert(draft: Draft, record: Record) -> None:
         content.read_parts(draft, [])
     draft.watch.setdefault("kind", None)
     for op, amount in limits.items():
+        _refuse_unless_amount(amount)
         currency = values.get("currency") or declared_currency(record.units.get(op))
         test = {"field": "price", "op": op, "value": amount, "currency": currency}
         draft.alert(f"price {op} target", test, f"Alerts when the price is {op} {amount}.")
@@ -102,6 +104,15 @@ def _read_and_alert(draft: Draft, record: Record) -> None:
         if len(line) > _LONGEST_CONDITION:
             raise InvalidInputError(f"a condition may have {_LONGEST_CONDITION:,} characters at most", "when")
         draft.alert(line[:_LONGEST_ALERT_NAME], condition_from(line), f"Alerts on {quoted(line)}.")
+
+
+def _refuse_unless_amount(cell: str) -> None:
+    if cell.startswith("#"):  # #DIV/0! would be read as 0
+        raise InvalidInputError(f"{quoted(cell)} is a spreadsheet's error, not an amount", "target price")
+    try:
+        operand(cell, "money")
+    except ValueError as error:
+        raise InvalidInputError(str(error), "target price") from None
 
 
 def _interval(written: str, unit: str) -> timedelta:
