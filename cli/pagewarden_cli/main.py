@@ -23,14 +23,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Namespace) -> int:
-    import asyncio
+    import uvloop
 
     from pagewarden.errors import InvalidInputError, PagewardenError, UnavailableError
 
     module, _, function = arguments.run.partition(":")
     command = getattr(import_module(f"pagewarden_cli.commands.{module}"), function)
     try:
-        return int(asyncio.run(command(arguments)) or Exit.OK)
+        return int(uvloop.run(command(arguments)) or Exit.OK)
     except PagewardenError as error:
         print(f"pagewarden: {error}", file=sys.stderr)
         if isinstance(error, InvalidInputError):

@@ -1,6 +1,7 @@
 """`pagewarden up`, `serve` and `bus-url`."""
 
 import asyncio
+import gc
 import signal
 from argparse import Namespace
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from pagewarden.errors import InvalidInputError
 from pagewarden.logs import configure_logs
 from pagewarden.settings import SystemSettings
 from pagewarden.store import open_store
+from pagewarden.tokens import console_address, sign_in_link
 from pagewarden_cli.arguments.running import SERVICES
 from pagewarden_cli.local_bus import local_bus
 from pagewarden_cli.probes import listening, probes
@@ -53,7 +55,11 @@ async def _run(names: Sequence[str], port: int, options: dict[str, Any], *, own_
                 await import_module(f"pagewarden_{name}.service").install(runtime, **options)
             resources.push_async_callback(runtime.drain)
             await runtime.start()
+            gc.freeze()  # what is loaded by now lives for good, and need not be searched for garbage again
             log.info("running", services=list(names), port=bound, bus=where(settings))
+            if own_bus:
+                link = await sign_in_link(runtime.store, console_address(settings, bound))
+                print(f"\nPagewarden is running. Sign in, once and within the hour, at:\n\n    {link}\n", flush=True)
             await asyncio.Future()
 
         # A signal ends the wait for a missing bus as promptly as it ends a running service.

@@ -14,6 +14,7 @@ from pagewarden.errors import InvalidInputError, UnavailableError
 from pagewarden.events import Refusal
 from pagewarden.messages import Check, FetchJob
 from pagewarden.parsing import checked_request, json_object, validated
+from pagewarden.phases import OBSERVE
 from pagewarden.queries import ListQuery, Refused, WatchId, WatchPage
 from pagewarden.records.views import WatchViews
 from pagewarden.request import ReadRequest
@@ -64,7 +65,7 @@ class Answers:
             case ["list"]:
                 return self._fitting(await self._views.page(team, validated(ListQuery, body)))
             case ["read"]:
-                await self._start_read(team, checked_request(validated(ReadRequest, body)), raw.reply)
+                await self._start_read(team, checked_request(validated(ReadRequest, body)), raw)
                 return None  # the notifier answers
         raise InvalidInputError("a query's subject ends in get, list or read", "subject")
 
@@ -74,8 +75,8 @@ class Answers:
             page = WatchPage(watches=kept, next=kept[-1].id)
         return page
 
-    async def _start_read(self, team: str, request: ReadRequest, reply: str) -> None:
+    async def _start_read(self, team: str, request: ReadRequest, raw: Msg) -> None:
         now = time.time()
         scope, deadline = Scope(team=team), now + _READ_PATIENCE
-        check = Check(id=uuid.uuid4().hex, scope=scope, request=request, started=now, deadline=deadline, reply=reply)
+        check = Check(id=uuid.uuid4().hex, scope=scope, request=request, started=now, deadline=deadline, reply=raw.reply, observed=OBSERVE in (raw.headers or {}))
         await self._publisher.send(FetchJob.first(check))

@@ -9,6 +9,7 @@ from prometheus_client import Counter, Histogram
 
 from pagewarden.bus.publisher import Publisher
 from pagewarden.messages import Deleted, Finished
+from pagewarden.recipes.book import Book
 from pagewarden.records.watch import WatchRecord, watch_key
 from pagewarden.settings import SystemSettings
 from pagewarden.store import Collection, Entry, Store
@@ -31,6 +32,7 @@ class Dispatcher:
 
     def __init__(self, store: Store, publisher: Publisher, settings: SystemSettings) -> None:
         self._watches = Collection(store, WatchRecord)
+        self._recipes = Book(store)
         self._publisher = publisher
         self._settings = settings
 
@@ -49,6 +51,8 @@ class Dispatcher:
             await self._publisher.send(Deleted(team=record.team, watch=record.id, incarnation=record.incarnation))
             await self._watches.delete(entry.key, entry)
             return
+        if record.memo and record.memo.recipe and not await self._recipes.is_current(record.memo.recipe):
+            record = record.model_copy(update={"memo": None})
         job = next_job(record, record.watch, time.time(), self._settings.lease)
         assert job.check.ticket
         # The job goes first: a crash or a lost race in between sends the same check again, which the bus drops.

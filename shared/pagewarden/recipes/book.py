@@ -65,8 +65,11 @@ class Book:
     async def swap(self, recipe: Recipe, seen: Entry[Recipe] | None) -> bool:
         return await self._recipes.swap(recipe.id, recipe, seen) is not None
 
+    async def is_current(self, recipe: str) -> bool:
+        """Whether the version that a reading names is still in use."""
+        entry = await self.entry(recipe.rpartition("@")[0])
+        return entry is not None and recipe in map(entry.document.name_of, entry.document.layouts)
+
 
 async def is_current(store: Store, recipe: str) -> bool:
-    """Whether the version that a reading names is still in use."""
-    stored = await Collection(store, Recipe).get(recipe.rpartition("@")[0])
-    return stored is not None and recipe in map(stored.name_of, stored.layouts)
+    return await Book(store).is_current(recipe)
