@@ -11,13 +11,16 @@ from pagewarden.outcome import Reading, RepairNote
 from pagewarden.request import ReadRequest
 from pagewarden.scope import Scope
 from pagewarden.snapshot import FetchMethod, Snapshot, Validators
+from pagewarden.wire import Blob
 
 Pool = Literal["http", "browser"]
 # Why a page is being fetched. All but the first are ways back, for a check that has already been read once.
-Reason = Literal["check", "render", "probe", "confirm"]
-QueueName = Literal["fetch", "render", "extract", "repair", "results", "finished"]
+Reason = Literal["check", "render", "probe", "confirm", "refetch", "screenshot", "image"]
+ErrandReason = Literal["screenshot", "image"]
+QueueName = Literal["fetch", "render", "extract", "repair", "consult", "results", "finished"]
 
 _WAY_BACK_WAIT = 120.0
+_ERRAND_WAIT = 30.0
 
 
 def digest(*parts: str | bytes) -> str:
@@ -72,6 +75,10 @@ class Sighting(BaseModel, frozen=True):
     at: float
     memo: Memo | None = None
 
+    def without_repairs(self) -> Self:
+        """For a check that has taken note of them already."""
+        return self.model_copy(update={"reading": self.reading.model_copy(update={"repairs": []})})
+
 
 class Check(BaseModel, frozen=True):
     id: str
@@ -82,17 +89,19 @@ class Check(BaseModel, frozen=True):
     wanted: list[str] = Field([], description="The fields that alerts rest on")
     ticket: Ticket | None = Field(None, description="Unset for a single read")
     reply: str | None = Field(None, description="The inbox that waits for a single read")
+    observed: bool = Field(False, description="Someone is looking on: report its phases, and keep its page a while")
     reason: Reason = "check"
     earlier: Sighting | None = Field(None, description="What was read before the way back was taken")
     repairs: list[RepairNote] = Field([], description="Made before the way back was taken")
     hops: int = 0
+    model: Literal["waits", "heard"] | None = Field(None, description="A model follows the browser, or has had its say")
 
     def again(self, reason: Reason, earlier: Sighting | None) -> Self:
         """The same check, sent back for another fetch."""
         return self.model_copy(
             update={
                 "reason": reason,
-                "earlier": earlier,
+                "earlier": earlier and earlier.without_repairs(),
                 "repairs": self.repairs + (earlier.reading.repairs if earlier else []),
                 "hops": self.hops + 1,
                 "deadline": max(self.deadline, time.time() + _WAY_BACK_WAIT),
@@ -111,6 +120,7 @@ class CheckMessage(Message, frozen=True):
 class FetchJob(CheckMessage, frozen=True):
     pool: Pool
     memo: Memo | None = None
+    errand: "Errand | None" = None
 
     @classmethod
     def first(cls, check: Check, usual: Pool = "http", memo: Memo | None = None) -> Self:
@@ -150,6 +160,43 @@ class RepairJob(Fetched, frozen=True):
     @property
     def queue(self) -> QueueName:
         return "repair"
+
+
+class Picture(BaseModel, frozen=True):
+    media_type: str
+    data: Blob = Field(repr=False)
+
+
+class ConsultJob(Fetched, frozen=True):
+    """A page on which a model may settle what nothing else could."""
+
+    reading: Reading = Field(description="What stands if no model adds to it")
+    until: float | None = Field(None, description="When its time with models ends; set as that begins")
+    pictures: dict[ErrandReason, Picture | None] = Field({}, description="None for one that could not be had")
+
+    @property
+    def queue(self) -> QueueName:
+        return "consult"
+
+    def errand(self, reason: ErrandReason, url: str) -> FetchJob:
+        """The way back for a picture. This job travels along, and returns whatever happens."""
+        check = self.check.again(reason, None).model_copy(update={"deadline": time.time() + _ERRAND_WAIT})
+        pool: Pool = "browser" if reason == "screenshot" else "http"
+        return FetchJob(check=check, pool=pool, errand=Errand(reason=reason, url=url, waiting=self))
+
+
+class Errand(BaseModel, frozen=True):
+    reason: ErrandReason
+    url: str
+    waiting: ConsultJob
+
+    def done(self, picture: Picture | None) -> ConsultJob:
+        job = self.waiting
+        check = job.check.model_copy(update={"hops": job.check.hops + 1})
+        return job.model_copy(update={"check": check, "pictures": job.pictures | {self.reason: picture}})
+
+
+FetchJob.model_rebuild()
 
 
 class Result(CheckMessage, frozen=True):

@@ -1,17 +1,18 @@
-"""Where a check goes once a page has been read: to its end, to the browser, or to a plain probe."""
+"""Where a check goes once a page has been read: to its end, to the browser, to a model, or to a plain probe."""
 
 import time
 
+from pagewarden.consulting import Gate
 from pagewarden.errors import Failure
-from pagewarden.messages import Check, Comparison, Fetched, FetchJob, Result, Sighting
+from pagewarden.messages import Check, Comparison, ConsultJob, Fetched, FetchJob, Result, Sighting
 from pagewarden.obstacles import is_shell, may_render_more
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
-from pagewarden.settings import FetchSettings, SystemSettings
+from pagewarden.settings import FetchSettings, ModelSettings, SystemSettings
 from pagewarden.store import Collection, Store
 from pagewarden.strategy import Strategy, lacks_wanted, strategy_key, wanted_fields
 
-Routed = Result | FetchJob | Comparison
+Routed = Result | FetchJob | Comparison | ConsultJob
 
 _SHELL = Failure(
     code="needs_browser",
@@ -20,7 +21,10 @@ _SHELL = Failure(
 
 
 class Router:
-    def __init__(self, store: Store, system: SystemSettings, fetching: FetchSettings) -> None:
+    def __init__(
+        self, store: Store, system: SystemSettings, fetching: FetchSettings, model: ModelSettings | None = None
+    ) -> None:
+        self._gate = Gate(store, model or ModelSettings.from_env())
         self._strategies = Collection(store, Strategy)
         self._probe_interval = system.probe_interval.total_seconds()
         self._has_browser = (fetching.browser or "").lower() != "off"
@@ -30,20 +34,33 @@ class Router:
         if not rendered and _is_unread_shell(check, page, reading):
             reading = Reading(entity=check.request.kind, error=_SHELL, trace=reading.trace)
         sighting = job.sighting(reading)
-        if check.earlier and check.reason == "render":
-            return Comparison(check=check, plain=check.earlier, rendered=sighting)
         if check.earlier and check.reason == "probe":
             return Comparison(check=check, plain=sighting, rendered=check.earlier)
         free_to_choose = check.request.fetch == "auto" and not check.request.steps and sighting.method != "file"
-        if check.reason == "check" and free_to_choose:
-            if rendered and await self._probe_is_due(check, sighting):
+        may_switch = check.reason == "check" and free_to_choose
+        needs_model = await self._needs_model(check, reading)
+        if may_switch and not rendered and not check.model and await self._browser_may_help(check, page, reading):
+            waiting = check.model_copy(update={"model": "waits" if needs_model else None})
+            return FetchJob(check=waiting.again("render", sighting), pool="browser")
+        if needs_model:
+            return ConsultJob(
+                check=check, snapshots=job.snapshots, at=job.at, body_digest=job.body_digest, reading=reading
+            )
+        if check.earlier and check.reason == "render":
+            if any(note.tokens for note in reading.repairs):
+                # What a model found in the rendered page may be in the plain one too.
                 return FetchJob(check=check.again("probe", sighting), pool="http")
-            if not rendered and await self._browser_may_help(check, page, reading):
-                return FetchJob(check=check.again("render", sighting), pool="browser")
-        if lacks_wanted(check, reading):
-            # The same bytes may render a value tomorrow, so they must be looked at again.
+            return Comparison(check=check, plain=check.earlier, rendered=sighting)
+        if may_switch and rendered and await self._probe_is_due(check, sighting):
+            return FetchJob(check=check.again("probe", sighting), pool="http")
+        if lacks_wanted(check, reading) or self._gate.open_questions(check, reading):
+            # The same bytes may render a value tomorrow, or find a model at hand, so they must be looked at again.
             sighting = sighting.model_copy(update={"memo": None})
         return Result(check=check, sighting=sighting, next_pool="browser" if rendered else "http")
+
+    async def _needs_model(self, check: Check, reading: Reading) -> bool:
+        """A second fetch that confirms an alert verifies with the recipe alone."""
+        return check.reason != "confirm" and check.model != "heard" and bool(await self._gate.agenda(check, reading))
 
     async def _fresh_strategy(self, check: Check) -> Strategy | None:
         strategy = await self._strategies.get(strategy_key(check))

@@ -3,7 +3,7 @@
 import time
 
 from pagewarden.errors import PageError
-from pagewarden.messages import Comparison, ExtractJob, FetchJob, Result, digest
+from pagewarden.messages import Check, Comparison, ConsultJob, Errand, ExtractJob, FetchJob, Picture, Result, digest
 from pagewarden_fetcher.fetcher import Fetcher
 
 _NOT_MODIFIED = 304
@@ -13,8 +13,10 @@ class FetchStage:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
 
-    async def handle(self, job: FetchJob) -> ExtractJob | Result | Comparison:
+    async def handle(self, job: FetchJob) -> ExtractJob | Result | Comparison | ConsultJob | FetchJob:
         check, memo = job.check, job.memo
+        if job.errand:
+            return job.errand.done(await self._picture(check, job.errand))
         try:
             snapshots = await self._fetcher.fetch(
                 check.request,
@@ -33,13 +35,29 @@ class FetchStage:
             return Result(check=check, sighting=None, next_pool=job.pool)
         return ExtractJob(check=check, snapshots=snapshots, at=time.time(), body_digest=body_digest)
 
+    async def _picture(self, check: Check, errand: Errand) -> Picture | None:
+        try:
+            if errand.reason == "image":
+                media_type, data = await self._fetcher.fetch_image(errand.url, check.scope, deadline=check.deadline)
+                return Picture(media_type=media_type, data=data)
+            request = check.request.model_copy(update={"max_pages": 1})
+            pages = await self._fetcher.fetch(
+                request, check.scope, method="browser", deadline=check.deadline, screenshot=True
+            )
+        except PageError:
+            return None
+        return Picture(media_type="image/jpeg", data=pages[0].screenshot) if pages[0].screenshot else None
 
-def _after_failure(job: FetchJob, error: PageError) -> Result | Comparison:
+
+def _after_failure(job: FetchJob, error: PageError) -> Result | Comparison | FetchJob:
     """A failed second look does not spoil a good first one."""
     check, earlier = job.check, job.check.earlier
     failed = Result.failed(check, error, job.pool)
     if earlier and failed.sighting and check.reason == "probe":
         return Comparison(check=check, plain=failed.sighting, rendered=earlier)
-    if earlier and check.reason == "render" and not earlier.reading.error:
+    if earlier and check.reason == "render" and check.model == "waits":
+        # The model is still to see the plain page, which was not kept.
+        return FetchJob(check=check.again("refetch", earlier), pool="http")
+    if earlier and check.reason in ("render", "refetch") and not earlier.reading.error:
         return Result(check=check, sighting=earlier.model_copy(update={"memo": None}), next_pool="http")
     return failed

@@ -1,0 +1,1 @@
+"""The model ladder. A model only ever points at the page: what ships is read by a recipe, and verified."""

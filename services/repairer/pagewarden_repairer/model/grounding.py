@@ -1,0 +1,198 @@
+"""From what a model said to a place in the page. The value is then read from the page, never from the answer."""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+from pagewarden.kinds.parsers import Parser, sameness
+from pagewarden.page import Page, per_page
+from pagewarden.page.data import Origin, Visible
+from pagewarden.page.prose import prose
+from pagewarden.request import FieldType
+from pagewarden.values.dates import find_dates
+from pagewarden.values.money import typed_amount
+from pagewarden.values.number import find_numbers
+from pagewarden.values.stock import stock_from_text
+from pagewarden.values.text import clean_text, text_key
+from pagewarden.vocabulary import WORD_EDGE
+from pagewarden.witnesses.claim import Claim, Value
+from pagewarden.witnesses.declared import LONGEST_SNIPPET
+from pagewarden.witnesses.shop.amounts import Shown, shown_amounts
+from pagewarden_repairer.model.outline import Element, Outline
+from pagewarden_repairer.model.target import WHOLE, Target
+
+MODEL = "model"
+# Enough of a list to tell it from the page's other lists, and to see what its items have in common.
+ITEMS_CITED = 3
+_LONGEST_QUOTE = 400
+_TRIMMINGS = " *_`|\"'“”"
+
+
+class UngroundedError(Exception):
+    """Its message holds no words of the model's."""
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A value in an element of the outline. `lead` and `rest` are the element's text before and after it."""
+
+    value: Value
+    origin: Origin
+    element: Element
+    quote: str
+    lead: str = ""
+    rest: str = ""
+    mark: str | None = None
+
+
+@dataclass(frozen=True)
+class Citation:
+    """One value, or the first items of a list, each by its parts."""
+
+    items: list[dict[str, Spot]]
+
+    @property
+    def first(self) -> Spot:
+        return next(iter(self.items[0].values()))
+
+    @property
+    def values(self) -> list[Value]:
+        return [
+            item[WHOLE].value if WHOLE in item else {name: spot.value for name, spot in item.items()}
+            for item in self.items
+        ]
+
+    @property
+    def claim(self) -> Claim:
+        spot = self.first
+        return Claim(MODEL, spot.value, spot.origin, spot.element.shown[:LONGEST_SNIPPET], mark=spot.mark)
+
+    def key(self, target: Target) -> Hashable:
+        return sameness(self.values[0]) if target.is_list else target.field.key(self.first.value)
+
+
+def cited(outline: Outline, target: Target, answer: object) -> Citation | None:
+    """None where the model says that the page has no such value. Raises UngroundedError for any other failure."""
+    given = answer if target.is_list else [answer]
+    if answer is None or given == [] or (isinstance(answer, dict) and _is_blank(answer)):
+        return None
+    if not isinstance(given, list):
+        raise UngroundedError("the answer has the wrong shape")
+    items: list[dict[str, Spot]] = []
+    for item in given[:ITEMS_CITED]:
+        items.append(_item(outline, target, item, items[-1] if items else {}))
+    citation = Citation(items)
+    if not target.is_list and (fault := _fault(target, citation.claim)):
+        raise UngroundedError(fault)
+    return citation
+
+
+def _is_blank(answer: dict[object, object]) -> bool:
+    return answer.get("value") in (None, "")
+
+
+def _item(outline: Outline, target: Target, given: object, previous: dict[str, Spot]) -> dict[str, Spot]:
+    spots = {}
+    for name, (kind, parse) in target.parts.items():
+        part = given.get(name) if name != WHOLE and isinstance(given, dict) else given
+        if isinstance(part, dict) and not _is_blank(part):
+            after = previous[name].element.start + len(previous[name].lead) if name in previous else -1
+            spots[name] = _spot(outline, kind, parse, part, after)
+    if not spots:
+        raise UngroundedError("the answer has the wrong shape")
+    return spots
+
+
+def _spot(outline: Outline, kind: FieldType, parse: Parser, given: dict[str, object], after: int) -> Spot:
+    written = given["value"]
+    if isinstance(written, bool) or not isinstance(written, str | int | float) or len(str(written)) > _LONGEST_QUOTE:
+        raise UngroundedError("the value is not a quotation")
+    quote = clean_text(str(written)).strip(_TRIMMINGS)
+    if "element" in given:
+        if (element := outline.element(given["element"])) is None:
+            raise UngroundedError("it cites an element that does not exist")
+        elements = [element]
+    else:
+        elements = _by_hint(outline, str(given.get("where") or "")[:_LONGEST_QUOTE])
+    spots = (spot for each in elements if quote for spot in _spots_in(outline.page, each, kind, parse, quote))
+    # A list's items come in the page's order.
+    found = next((spot for spot in spots if spot.element.start + len(spot.lead) > after or _is_declared(spot)), None)
+    if found is None:
+        raise UngroundedError(f"the value is not in the {'cited element' if 'element' in given else 'page'}")
+    return found
+
+
+def _is_declared(spot: Spot) -> bool:
+    return spot.origin.source != "dom"
+
+
+def _by_hint(outline: Outline, where: str) -> list[Element]:
+    """What a visitor sees, beginning at the heading or label under which the model says that it looked."""
+    seen = [element for element in outline.elements if not element.datum or element.datum.origin.source == "dom"]
+    hint = text_key(where)
+    start = next((at for at, element in enumerate(seen) if hint and hint in text_key(element.shown)), 0)
+    return seen[start:] + seen[:start] or outline.elements
+
+
+def _spots_in(page: Page, element: Element, kind: FieldType, parse: Parser, quote: str) -> Iterator[Spot]:
+    if element.datum is not None:
+        is_address = element.datum.origin.source == "dom"
+        value = parse(element.datum.value, page) if kind == "url" or not is_address else None
+        if value is not None and (text_key(quote) == text_key(element.text) or parse(quote, page) == value):
+            yield Spot(value, element.datum.origin, element, element.text, element.label)
+    elif kind == "money":
+        meant = {parse(Visible(quote), page), *typed_amount(quote)}
+        for shown in _amounts(page):
+            start, end = shown.start - element.start, shown.end - element.start
+            if start >= 0 and end <= len(element.text) and shown.value in meant:
+                yield replace(_at(page, element, start, end, shown.value), mark=shown.mark)
+    else:
+        for match in _quotation(quote).finditer(element.text):
+            if (value := _read(page, element.text, match[0], kind, parse)) is not None:
+                yield _at(page, element, *match.span(), value)
+
+
+@per_page
+def _amounts(page: Page) -> list[Shown]:
+    return shown_amounts(page, prose(page))
+
+
+def _quotation(quote: str) -> re.Pattern[str]:
+    """Matches whole words and whole numbers, however they are spaced: 99 is not in 199.50."""
+    characters = " ?".join(map(re.escape, quote.replace(" ", "")))
+    before = r"(?<!\d)(?<!\d[.,])" if quote[0].isdigit() else ""
+    after = r"(?![.,]?\d)" if quote[-1].isdigit() else ""
+    return re.compile(f"{before}{WORD_EDGE}{characters}{WORD_EDGE}{after}", re.I)
+
+
+def _read(page: Page, line: str, quoted: str, kind: FieldType, parse: Parser) -> Value | None:
+    """The quotation must mean what it means in its line, where a sign or a "not" may stand before it."""
+    value = parse(Visible(quoted), page)
+    if kind == "bool":
+        return stock_from_text(line) if stock_from_text(quoted) is not None else value
+    if kind == "number" and value not in find_numbers(line, page.locale):
+        return None
+    if kind == "date" and all(value != str(day) for found in find_dates(line, page.locale) for day in found.meanings):
+        return None
+    return value
+
+
+def _at(page: Page, element: Element, start: int, end: int, value: Value) -> Spot:
+    node = prose(page).holder(element.start + start, element.start + end)
+    line = element.text
+    return Spot(value, Origin("dom", node=node), element, line[start:end], line[:start], line[end:])
+
+
+def _fault(target: Target, claim: Claim) -> str | None:
+    """What a free witness has seen through at this very place stays seen through."""
+    key = target.field.key(claim.value)
+    same = [free for free in target.free_claims if target.field.key(free.value) == key]
+    if claim.origin.source != "dom":
+        vouching = [free for free in same if free.origin.source != "dom"]
+        if target.is_kinds_own and not vouching:
+            return "the page declares this as something else"
+        return next(filter(None, map(target.fault, [*vouching, claim])), None)
+    here = [free for free in same if free.reads_same_node(claim)]
+    if here and all(free.dismissed for free in here):
+        return here[0].dismissed
+    return target.fault(claim)

@@ -1,0 +1,54 @@
+"""What the page itself says for a value that a model points at."""
+
+import re
+
+from pagewarden.page.data import Visible
+from pagewarden.page.labels import pairs
+from pagewarden.page.nodes import contains
+from pagewarden.values.text import text_key, words
+from pagewarden.witnesses.claim import Claim
+from pagewarden_repairer.model.grounding import Citation, Spot
+from pagewarden_repairer.model.target import Target, stems
+
+# A free witness that is not sure of a value still backs it from this strength.
+_PLAUSIBLE = 0.35
+# The share of a label's words that must be the field's own.
+_ALIKE = 0.5
+_ANY_LABEL = re.compile(".+")
+_LONGEST_LIST = 20_000
+
+
+def backing_claims(target: Target, citation: Citation) -> list[Claim]:
+    """The free witnesses' claims of the same value that pass every check."""
+    if target.is_list:
+        return []
+    same = (free for free in target.free_claims if target.field.key(free.value) == citation.key(target))
+    return [free for free in same if free.strength >= _PLAUSIBLE and not target.fault(free)]
+
+
+def is_labelled(target: Target, citation: Citation) -> bool:
+    """Whether the value is all that stands beside a label in the field's own words."""
+    spot = citation.first
+    if spot.element.datum is not None:
+        return _names(target, spot.element.label.removeprefix("link "))
+    if not target.is_list and _names(target, spot.lead) and _is_all(target, spot, spot.quote + spot.rest):
+        return True
+    return spot.origin.node is not None and any(
+        _names(target, pair.label)
+        and (contains(pair.node, spot.origin.node) or contains(spot.origin.node, pair.node))
+        and _is_all(target, spot, pair.value)
+        for pair in pairs(target.page, _ANY_LABEL, _LONGEST_LIST)
+    )
+
+
+def _names(target: Target, label: str) -> bool:
+    said = stems(label)
+    return bool(said) and len(said & target.stems) >= _ALIKE * len(said)
+
+
+def _is_all(target: Target, spot: Spot, beside_label: str) -> bool:
+    if target.is_list:
+        return words(beside_label)[: len(words(spot.quote))] == words(spot.quote)
+    if target.field.type == "text":
+        return text_key(beside_label) == text_key(spot.quote)
+    return target.field.parse(Visible(beside_label), target.page) == spot.value

@@ -1,0 +1,108 @@
+"""The three witnesses, their vote, and what it takes for a value to be agreed."""
+
+import asyncio
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from pagewarden.messages import Picture
+from pagewarden.phases import report
+from pagewarden.witnesses.claim import SURE
+from pagewarden_repairer.model import questions
+from pagewarden_repairer.model.client import Conversation
+from pagewarden_repairer.model.grounding import Citation, UngroundedError, cited
+from pagewarden_repairer.model.judging import judge
+from pagewarden_repairer.model.outline import Outline
+from pagewarden_repairer.model.support import backing_claims, is_labelled
+from pagewarden_repairer.model.target import Target
+
+
+@dataclass
+class Nominee:
+    """One value. Its citations are by witness, the most exact first."""
+
+    citations: dict[str, Citation] = field(default_factory=dict)
+    models: set[str] = field(default_factory=set)
+
+    @property
+    def citation(self) -> Citation:
+        return next(iter(self.citations.values()))
+
+
+@dataclass(frozen=True)
+class Agreement:
+    target: Target
+    citations: list[Citation]
+    rung: str
+
+
+async def agree(
+    talk: Conversation, outline: Outline, targets: Sequence[Target], screenshot: Picture | None
+) -> list[Agreement]:
+    settings = talk.settings
+    assert settings.model
+    asked = [(settings.model, ask(outline, targets)) for ask in (questions.by_elements, questions.by_markdown)]
+    if screenshot and settings.vision_model:
+        asked.append((settings.vision_model, questions.by_screenshot(screenshot, targets)))
+    report("repair", f"asking a model for {', '.join(target.name for target in targets)}")
+    answers = await asyncio.gather(*(talk.ask(model, question) for model, question in asked))
+    agreed = []
+    for target in targets:
+        nominees: dict[Hashable, Nominee] = {}
+        for (model, question), answer in zip(asked, answers, strict=True):
+            if answer is not None and (citation := _heard(talk, outline, target, question.name, answer)):
+                nominee = nominees.setdefault(citation.key(target), Nominee())
+                nominee.citations[question.name] = citation
+                nominee.models.add(model)
+        if nominees and (agreement := await _settle(talk, outline, target, list(nominees.values()))):
+            agreed.append(agreement)
+    return agreed
+
+
+def _heard(
+    talk: Conversation, outline: Outline, target: Target, witness: str, answer: dict[str, object]
+) -> Citation | None:
+    try:
+        citation = cited(outline, target, answer.get(target.name))
+    except UngroundedError as error:
+        talk.trace.append(f"{target.name}: the {witness} witness is dropped: {error}")
+        return None
+    talk.trace.append(
+        f"{target.name}: the {witness} witness reads {repr(citation.first.quote) if citation else 'none'}"
+    )
+    return citation
+
+
+async def _settle(talk: Conversation, outline: Outline, target: Target, nominees: list[Nominee]) -> Agreement | None:
+    def agreed(nominee: Nominee, rung: str) -> Agreement:
+        return Agreement(target, list(nominee.citations.values()), rung)
+
+    if len(nominees) == 1 and len(nominees[0].models) > 1:
+        return agreed(nominees[0], "model_vote")
+    declared = [nominee for nominee in nominees if _is_declared(target, nominee)]
+    if len(declared) == 1 and not _has_sure_rival(target, declared[0]):
+        return agreed(declared[0], "model_declaration")
+    strong = talk.settings.strong_model
+    eligible = nominees if strong else [nominee for nominee in nominees if _has_support(target, nominee)]
+    if not eligible:
+        talk.trace.append(f"{target.name}: only one model says so, and no strong model is set to confirm it")
+        return None
+    report("repair", f"asking a model to judge {target.name}")
+    chosen = await judge(talk, outline, target, [nominee.citation for nominee in nominees])
+    return next((agreed(nominee, "model_judge") for nominee in eligible if nominee.citation is chosen), None)
+
+
+def _is_declared(target: Target, nominee: Nominee) -> bool:
+    return any(claim.witness == "declared" for claim in backing_claims(target, nominee.citation))
+
+
+def _has_sure_rival(target: Target, nominee: Nominee) -> bool:
+    """The free witnesses have weighed the declaration against such a rival already, and could not choose."""
+    others = (claim for claim in target.free_claims if target.field.key(claim.value) != nominee.citation.key(target))
+    return any(claim.strength >= SURE and not target.fault(claim) for claim in others)
+
+
+def _has_support(target: Target, nominee: Nominee) -> bool:
+    """Whether anything speaks for the value but one model, which may be weak."""
+    if len(nominee.models) > 1 or any(is_labelled(target, citation) for citation in nominee.citations.values()):
+        return True
+    return len(nominee.citations) > 1 and bool(backing_claims(target, nominee.citation))

@@ -1,0 +1,123 @@
+"""Whether a check is worth a model: what is still open, what has failed lately, and whether tokens are left."""
+
+import time
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from pagewarden.kinds.catalogue import KINDS
+from pagewarden.messages import Check, digest
+from pagewarden.outcome import Reading
+from pagewarden.recipes.book import owner_of, site_of
+from pagewarden.settings import ModelSettings
+from pagewarden.spending import DAY, Budget
+from pagewarden.store import Collection, Document, Store
+from pagewarden.strategy import wanted_fields
+
+Ending = Literal["repaired", "failed", "unanswered"]
+
+# In seconds: the first pause, and the longest. Each is four times the one before.
+_PAUSES: dict[Ending, tuple[float, float]] = {"repaired": (900, DAY), "failed": (900, DAY), "unanswered": (60, 3600)}
+_GROWTH = 4
+# A site may have a few layouts. One that needs a model for page after page must wait like any other.
+_FREE_REPAIRS = 3
+_MOST_PAGES = 20
+
+
+class Setback(Document, frozen=True):
+    """The recent attempts on one field of one site."""
+
+    collection: ClassVar[str] = "setbacks"
+
+    at: float
+    pause: float = 0
+    ending: Ending
+    repairs: int = 0
+    pages: list[str] = Field([], description="Digests of the pages on which it failed")
+
+    def due_at(self) -> float:
+        return self.at + 2 * self.pause + DAY
+
+    def holds(self, url: str, now: float) -> bool:
+        """A page that failed waits twice as long, so that one without the value cannot keep out those with it."""
+        return now < self.at + self.pause * (2 if digest(url) in self.pages else 1)
+
+
+def after_attempt(old: Setback | None, ending: Ending, url: str, now: float) -> Setback:
+    repairs, pages = (old.repairs, old.pages) if old else (0, [])
+    repairs += ending == "repaired"
+    first, longest = _PAUSES[ending]
+    pause = min(longest, max(first, old.pause * _GROWTH if old and old.ending == ending else 0))
+    if ending == "repaired" and repairs <= _FREE_REPAIRS:
+        pause = 0
+    if ending == "failed":
+        pages = list(dict.fromkeys([digest(url), *pages]))[:_MOST_PAGES]
+    return Setback(at=now, pause=pause, ending=ending, repairs=repairs, pages=pages)
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """Names of fields."""
+
+    unsettled: list[str]
+    doubted: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.unsettled or self.doubted)
+
+
+class Gate:
+    def __init__(self, store: Store, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._setbacks = Collection(store, Setback)
+        self._budget = Budget(store, settings)
+
+    def open_questions(self, check: Check, reading: Reading) -> Agenda:
+        """What a model could do for this reading, now or later."""
+        is_private = check.request.is_personalised and not self._settings.model_private_pages
+        if not self._settings.model or reading.error or is_private:
+            return Agenda([], [])
+        return Agenda(_unsettled(check, reading), [])
+
+    async def agenda(self, check: Check, reading: Reading) -> Agenda:
+        """What a model may be asked now. It costs no look-up when nothing is open."""
+        questions, settings = self.open_questions(check, reading), self._settings
+        # With less, the ladder would be paid for and not finished.
+        least = 2 * (settings.model_page_tokens + settings.model_answer_tokens)
+        if not questions or await self._budget.left(check.scope.team) < least:
+            return Agenda([], [])
+        return Agenda(
+            [name for name in questions.unsettled if await self._is_due(check, name)],
+            [name for name in questions.doubted if await self._is_due(check, name)],
+        )
+
+    async def note(self, check: Check, name: str, ending: Ending) -> None:
+        url = check.request.url
+        await self._setbacks.update(self._key(check, name), lambda old: after_attempt(old, ending, url, time.time()))
+
+    async def expire(self) -> None:
+        await self._setbacks.expire(time.time())
+        await self._budget.expire()
+
+    async def _is_due(self, check: Check, name: str) -> bool:
+        setback = await self._setbacks.get(self._key(check, name))
+        return setback is None or not setback.holds(check.request.url, time.time())
+
+    def _key(self, check: Check, name: str) -> str:
+        """Another description, or another model, deserves a new attempt at once."""
+        request, settings = check.request, self._settings
+        owner, spec = owner_of(check.scope, request), request.fields.get(name)
+        models = (settings.model, settings.strong_model, settings.vision_model, settings.model_url)
+        parts = (owner.audience, owner.team, request.kind, name, spec and spec.model_dump_json(), *models)
+        return f"{site_of(request.url)}/{digest(*(part or '' for part in parts))}"
+
+
+def _unsettled(check: Check, reading: Reading) -> list[str]:
+    if reading.entity is None:
+        return []
+    required = {field.name for field in KINDS[reading.entity].fields if field.required}  # type: ignore[index]
+    # A reliable reading has a reason for what it lacks, as a sold-out item has for its price.
+    excused = required | check.request.fields.keys() if reading.reliable else set()
+    wanted = wanted_fields(check, reading) - excused - ({"text"} if reading.entity == "page" else set())
+    return [name for name, field in reading.fields.items() if name in wanted and field.value is None]
