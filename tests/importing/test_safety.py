@@ -84,11 +84,12 @@ def test_snapshots_of_any_size_are_not_unpacked():
         pytest.param(zipped({"xl/workbook.xml": ""}), "save it as CSV", id="xlsx"),
         pytest.param(b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as CSV", id="xls"),
         pytest.param(zipped({"urls.csv": URL}), "unpack it", id="other zip"),
-        pytest.param(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a kind of file|no watches", id="image"),
+        pytest.param(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file|no watches", id="image"),
         pytest.param(f'<!DOCTYPE html><a href="{URL}">', "not a kind of file", id="html"),
         pytest.param(b"", "no watches", id="empty"),
         pytest.param('{"data": []}', "no watches", id="other json"),
         pytest.param("url,title\n" + f"{URL},x\n" * (MAX_WATCHES + 100), "watches at most", id="rows"),
+        pytest.param(URL + "\n" * 2_000_000, "lines at most", id="empty lines"),
         pytest.param("url: " + "[" * 10**5, "YAML|nested", id="nesting"),
     ],
 )

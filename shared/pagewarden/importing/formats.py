@@ -47,7 +47,9 @@ def entries_in(raw: bytes) -> tuple[str, list[Entry]]:
     readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     decoded = min(readings, key=_unlikelihood, default=None)
     text = re.sub(r"\r\n?", "\n", str(decoded)).lstrip("\ufeff").rstrip("\x1a\0")
-    if decoded is None or "\0" in text or _MARKUP.match(text):
+    if decoded is None or "\0" in text:
+        raise InvalidInputError(f"this is not a text file: it holds NUL or undecodable bytes; {WHAT_IS_TAKEN}")
+    if _MARKUP.match(text):
         raise InvalidInputError(f"this is not a kind of file that can be imported; {WHAT_IS_TAKEN}")
     if _JSON.match(text) or _YAML_KEY.search(text):
         return _structured(text)

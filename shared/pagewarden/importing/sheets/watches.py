@@ -21,6 +21,8 @@ from pagewarden.vocabulary import fold, meaning
 from pagewarden.watches.operands import operand
 from pagewarden.watches.shorthand import condition_from
 
+MAX_LINES = 1_100_000  # room for a whole worksheet of empty rows
+
 # What a row that names a kind but no condition is taken to ask for.
 _USUAL_ALERTS = {
     "product": ("price changed", "in_stock changed"),
@@ -39,6 +41,8 @@ _LONGEST_ALERT_NAME = 100
 
 def entries_in(text: str, guessed_encoding: str | None) -> tuple[str, list[Entry]]:
     """The name of the format, and the entries."""
+    if text.count("\n") > MAX_LINES:
+        raise InvalidInputError(f"a table or list may have {MAX_LINES:,} lines at most, empty ones included")
     table = table_in(text)
     records = records_in_table(table) if table else records_in_list(text)
     if not (table and table.header):  # what comes before the first address is a title
@@ -67,7 +71,9 @@ def _fill(record: Record, link: Link, guessed_encoding: str | None, draft: Draft
     if guessed_encoding and not all(text.isascii() for text in (link.url, link.label, *values.values())):
         draft.drop(f"Perhaps some letters: the file is not UTF-8, and {guessed_encoding} is a guess. Check them.")
     draft.title(values.get("title") or link.label)
-    draft.watch |= {key: values[key] for key in ("kind", "cron", "timezone", "fetch") if key in values}
+    draft.watch |= {key: values[key] for key in ("cron", "timezone", "fetch") if key in values}
+    if "kind" in values:
+        draft.watch["kind"] = re.sub(r"[\s-]+", "_", values["kind"].lower())
     _read_and_alert(draft, record)
     for line in values.get("ignore", "").splitlines():
         content.leave_out(draft, line, f"Ignoring {quoted(line)}")
@@ -99,7 +105,7 @@ def _read_and_alert(draft: Draft, record: Record) -> None:
     if "currency" in values and not limits:
         draft.drop("The currency: there is no target price for it to apply to.")
     if not limits and not conditions:
-        conditions = list(_USUAL_ALERTS.get(re.sub(r"[\s-]+", "_", draft.watch["kind"].lower()), ()))
+        conditions = list(_USUAL_ALERTS.get(draft.watch["kind"], ()))
     for line in conditions:
         if len(line) > _LONGEST_CONDITION:
             raise InvalidInputError(f"a condition may have {_LONGEST_CONDITION:,} characters at most", "when")
