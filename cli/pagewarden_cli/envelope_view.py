@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pagewarden.describing import claims_in, spoken
 from pagewarden_cli.output import print_table, shown
 
 
@@ -23,7 +24,10 @@ def print_envelope(envelope: dict[str, Any]) -> None:
 
 
 def _explained(name: str, value: Any, field: dict[str, Any]) -> list[Any]:
-    evidence = [f"“{field['snippet']}”"] if field["snippet"] else []
-    for entry in field["trace"].values():
-        evidence += entry if isinstance(entry, list) else [entry]
-    return [name, value, field["outcome"], f"{field['confidence']:.2f}", evidence or None]
+    evidence = [_said(claim) for claim in claims_in(field["trace"])] or [field["trace"].get("reason")]
+    return [name, value, field["outcome"], f"{field['confidence']:.2f}", evidence]
+
+
+def _said(claim: dict[str, Any]) -> str:
+    source = f"{claim['witness']}: {spoken(claim['value'])} from “{spoken(claim['snippet'])}” at {claim['from']}"
+    return f"✗ {source}, but {claim['lost']}" if claim.get("lost") else f"✓ {source}"

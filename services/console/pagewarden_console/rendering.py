@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from pagewarden.describing import gist, spoken
+from pagewarden.describing import claims_in, currency_of, gist, spoken
 
 _ABBREVIATIONS = {"ean": "EAN", "sku": "SKU", "url": "URL", "id": "ID"}
 
@@ -19,14 +19,7 @@ def label(name: str) -> str:
 
 
 def capitalize_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def explained(note: object) -> str:
-    """An entry of a field's trace."""
-    if isinstance(note, dict):
-        return " · ".join(f"{key}: {explained(inner)}" for key, inner in note.items() if inner not in (None, [], ""))
-    return "; ".join(map(explained, note)) if isinstance(note, list) else str(note)
+    return text if text.startswith("http") else text[:1].upper() + text[1:]
 
 
 def is_web_address(value: object) -> bool:
@@ -43,14 +36,14 @@ _templates = Environment(
 _templates.filters |= {
     "label": label,
     "capitalize_first": capitalize_first,
-    "explained": explained,
+    "claims": claims_in,
     "gist": gist,
     "spoken": spoken,
     "host": lambda url: (urlsplit(url).hostname or "").removeprefix("www."),
     "json": lambda data, indent=None: json.dumps(data, indent=indent, ensure_ascii=False),
 }
 _templates.tests["web_address"] = is_web_address
-_templates.globals["version"] = version("pagewarden")
+_templates.globals |= {"version": version("pagewarden"), "currency_of": currency_of}
 
 
 def markup(request: Request, template: str, **context: Any) -> str:

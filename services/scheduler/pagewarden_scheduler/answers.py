@@ -78,5 +78,13 @@ class Answers:
     async def _start_read(self, team: str, request: ReadRequest, raw: Msg) -> None:
         now = time.time()
         scope, deadline = Scope(team=team), now + _READ_PATIENCE
-        check = Check(id=uuid.uuid4().hex, scope=scope, request=request, started=now, deadline=deadline, reply=raw.reply, observed=OBSERVE in (raw.headers or {}))
+        check = Check(
+            id=uuid.uuid4().hex,
+            scope=scope,
+            request=request,
+            started=now,
+            deadline=deadline,
+            reply=raw.reply,
+            observed=OBSERVE in (raw.headers or {}),
+        )
         await self._publisher.send(FetchJob.first(check))

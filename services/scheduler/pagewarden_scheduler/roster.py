@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from pagewarden.events import Refusal
+from pagewarden.recipes.book import site_of
 from pagewarden.records.watch import Listed, Quota, WatchRecord, watch_key
 from pagewarden.settings import SystemSettings
 from pagewarden.store import Collection, Store
@@ -42,7 +43,7 @@ class Roster:
             raise RefusedError(Refusal(code="quota", field="id", message=message))
 
     async def enter(self, team: str, watch: Watch) -> None:
-        words = f"{watch.id} {watch.title or ''} {watch.url}".lower()
+        words = f"{watch.id} {' '.join((watch.title or '').split())} {watch.url}\t{site_of(watch.url)}\t".lower()
         await self._listed.put(watch_key(team, watch.id), Listed(W=words))
 
     async def strike(self, record: WatchRecord) -> None:

@@ -35,6 +35,10 @@ class WatchViews:
             checked_at=checked and checked.at,
             next_check_at=timestamp(due) if due else None,
             values=state.last and state.last.reading.values,
+            is_checking=record.lease_until is not None or record.asked > record.served,
+            evidence={name: f.snippet for name, f in state.last.reading.fields.items() if f.snippet}
+            if state.last
+            else {},
             result=checked and checked.result,
         )
 
@@ -45,9 +49,12 @@ class WatchViews:
         ids = [entry.key.partition("/")[2] for entry in found[: query.limit]]
         statuses = await asyncio.gather(*(self.get(team, watch) for watch in ids))
         return WatchPage(
-            watches=[status.model_copy(update={"result": None}) for status in statuses if status],
+            watches=[status.model_copy(update={"result": None, "evidence": {}}) for status in statuses if status],
             next=ids[-1] if len(found) > query.limit else None,
         )
+
+    async def watches_site(self, team: str, site: str) -> bool:
+        return bool(await self._roster.page(f"{team}/", limit=1, containing=f"\t{site}\t"))
 
     async def count(self, team: str) -> int:
         return await self._roster.count(f"{team}/")

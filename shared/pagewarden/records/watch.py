@@ -67,7 +67,7 @@ class Listed(Document, frozen=True):
     collection: ClassVar[str] = "roster"
 
     # The key is in upper case, so that a search, in lower case, cannot match it.
-    words: str = Field(alias="W", description="The id, title and URL, in lower case")
+    words: str = Field(alias="W", description="The id, title and URL in lower case, then the site between tabs")
 
 
 class Quota(Document, frozen=True):

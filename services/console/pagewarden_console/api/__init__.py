@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 
-from pagewarden_console.api import operating, reading, schema, watches
+from pagewarden_console.api import operating, reading, schema, sites, watches
 from pagewarden_console.problems import Problem
 
 router = APIRouter(
@@ -11,5 +11,5 @@ router = APIRouter(
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document: the gate does the checking
     responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
 )
-for part in (watches, reading, operating, schema):
+for part in (watches, reading, sites, operating, schema):
     router.include_router(part.router)

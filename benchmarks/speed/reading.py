@@ -1,0 +1,154 @@
+"""The cost of reading, in bare lexbor parses of the same page, through the code that `read --batch` runs."""
+
+import gc
+import statistics
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import orjson
+from selectolax.lexbor import LexborHTMLParser
+
+from benchmarks.speed.corpus import SavedPage
+from pagewarden.logs import configure_logs
+from pagewarden.parsing import checked_request, json_object, validated
+from pagewarden.request import ReadRequest
+from pagewarden.settings import SystemSettings
+from pagewarden.store import open_store
+from pagewarden_cli.local import LocalReader
+
+_REPEATS = 5
+_HEAVY = ("nats", "faststream", "playwright", "openai")
+_visits = count()
+
+
+@asynccontextmanager
+async def _reader(home: Path) -> AsyncIterator[LocalReader]:
+    configure_logs("error")
+    async with AsyncExitStack() as resources:
+        settings = SystemSettings(home=home)
+        yield LocalReader(await resources.enter_async_context(open_store(settings)), settings, "bench", resources)
+
+
+async def _read(reader: LocalReader, file: Path, page: SavedPage, kind: str = "product") -> float:
+    """CPU seconds from a request's line to its envelope's. The page's bytes differ each time."""
+    file.write_bytes(b"\xef\xbb\xbf" + page.html + b"<!-- %d -->" % next(_visits))
+    line = orjson.dumps({"url": page.url, "kind": kind})
+    started = time.process_time()
+    orjson.dumps(await reader.read(checked_request(validated(ReadRequest, json_object(line))), file))
+    return time.process_time() - started
+
+
+def _parse(page: SavedPage) -> float:
+    started = time.process_time()
+    LexborHTMLParser(page.html)
+    return time.process_time() - started
+
+
+def _redesigned(page: SavedPage) -> SavedPage:
+    """Every class and id renamed, and the body's content in a new wrapper."""
+    tree = LexborHTMLParser(page.html)
+    for node in tree.css("body [class], body [id]"):
+        for key in ("class", "id"):
+            if words := node.attributes.get(key):
+                node.attrs[key] = " ".join(f"new-{word[::-1]}" for word in words.split())
+    html = (tree.html or "").replace("</head><body", "</head><body><div", 1)
+    return SavedPage(page.name, page.url, html.encode())
+
+
+async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
+    folder.mkdir(parents=True)
+    file = folder / "page.html"
+    async with _reader(folder / "warm-up") as reader:
+        for page in pages:
+            await _read(reader, file, page)
+    gc.collect()
+    gc.freeze()
+    bare, learning, known, repair = [], [], [], []
+    for page in pages:
+        async with _reader(folder / page.name) as reader:
+            bare.append(statistics.median(_parse(page) for _ in range(_REPEATS)))
+            learning.append(await _read(reader, file, page))
+            known.append(statistics.median([await _read(reader, file, page) for _ in range(_REPEATS)]))
+            repair.append(await _read(reader, file, _redesigned(page)))
+
+    def median_ratio(costs: list[float]) -> float:
+        return round(statistics.median(cost / parse for cost, parse in zip(costs, bare, strict=True)), 1)
+
+    return {
+        "mean_parse_ms": round(1000 * statistics.mean(bare), 2),
+        "known_recipe_total": round(sum(known) / sum(bare), 1),
+        "known_recipe_median": median_ratio(known),
+        "learning_median": median_ratio(learning),
+        "repair_median": median_ratio(repair),
+    }
+
+
+def _enlarged(page: SavedPage, times: int) -> SavedPage:
+    """The page, with its whole body again so many times in a footer."""
+    body = LexborHTMLParser(page.html).body
+    extra = f"<footer>{body.inner_html if body else ''}</footer>".encode()
+    return SavedPage(page.name, page.url, page.html + extra * (times - 1))
+
+
+def _list_of(items: int) -> SavedPage:
+    card = '<li class="card"><a href="/p/{0}"><img src="/{0}.jpg"><h2>Kettle model {0}</h2></a><p>€{1}.90</p></li>'
+    cards = "".join(card.format(n, n % 90 + 9) for n in range(items))
+    html = f'<html lang="en"><title>Kettles</title><main><h1>Kettles</h1><ul>{cards}</ul></main>'
+    return SavedPage("list", "https://shop.example/kettles", html.encode())
+
+
+async def _cost(home: Path, page: SavedPage, kind: str) -> tuple[float, float, float]:
+    """CPU at first sight, CPU once known, and peak memory at first sight (lexbor allocates through Python)."""
+    file = home.with_suffix(".html")
+    async with _reader(home) as reader:
+        first = await _read(reader, file, page, kind)
+        known = statistics.median([await _read(reader, file, page, kind) for _ in range(3)])
+    async with _reader(home / "traced") as reader:
+        tracemalloc.start()
+        await _read(reader, file, page, kind)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    return first, known, peak
+
+
+async def tenfold(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
+    """For five pages of middling size together, and for a list."""
+    folder.mkdir(parents=True)
+    middle = sorted(pages, key=lambda page: len(page.html))[max(0, len(pages) // 2 - 2) :][:5]
+    cases = {
+        "page": ("product", middle, [_enlarged(page, 10) for page in middle]),
+        "list": ("product_index", [_list_of(100)], [_list_of(1000)]),
+    }
+    figures = {}
+    for name, (kind, usual, large) in cases.items():
+        await _cost(folder / f"warm-{name}", usual[0], kind)
+        small, big = [
+            [await _cost(folder / f"{next(_visits)}", page, kind) for page in group] for group in (usual, large)
+        ]
+        ratios = [round(sum(c[n] for c in big) / sum(c[n] for c in small), 1) for n in range(3)]
+        figures[name] = dict(zip(("first_sight", "known_recipe", "memory"), ratios, strict=True))
+    return figures
+
+
+def start_up(folder: Path, page: SavedPage) -> dict[str, Any]:
+    folder.mkdir(parents=True)
+    (folder / "page.html").write_bytes(page.html)
+    figures = {}
+    for name, arguments in {
+        "help": ["--help"],
+        "read": ["read", page.url, "--html", str(folder / "page.html")],
+    }.items():
+        command, env = [sys.executable, "-m", "pagewarden_cli", *arguments], {"PAGEWARDEN_HOME": str(folder)}
+        traced = subprocess.run(command, env=env | {"PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True, text=True)
+        loaded = {line.rpartition("|")[2].strip() for line in traced.stderr.splitlines()}
+        started = time.monotonic()
+        subprocess.run(command, env=env, capture_output=True)
+        figures[name] = {"ms": round(1000 * (time.monotonic() - started)), "heavy": sorted(loaded & set(_HEAVY))}
+    return figures
