@@ -1,12 +1,15 @@
 import json
 import os
 import pty
+import ssl
 import subprocess
 import sys
 
 import pytest
+import trustme
 
 from tests.support.shop import product
+from tests.support.site import Site
 from tests.support.system import COMMAND, System
 
 URL = "https://shop.example/p/kettle"
@@ -111,3 +114,14 @@ def test_help_and_reading_a_file_load_no_broker_browser_or_model_client(cli, sav
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert (done.returncode, "pagewarden_cli" in loaded) == (0, True)
     assert not loaded & {"nats", "faststream", "playwright", "openai", "motor", "pymongo", "apprise"}
+
+
+def test_a_page_over_tls_is_read_only_with_a_certificate_that_is_trusted(cli, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with Site(tls=context) as site:
+        site.pages["/kettle"] = product(49.9, extra=f"<!-- {'x' * 2_000_000} -->")
+        assert "certificate" in json.loads(cli.run("read", f"{site.url}/kettle").stdout)["error"]["message"]
+        cli.env["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
+        assert cli.json("read", f"{site.url}/kettle")["product"]["price"] == 49.9

@@ -51,6 +51,8 @@ def nested(depth):
         (when("price below"), "alerts.0.when.value", "needs a value"),
         (when("price below 1.234"), "alerts.0.when.value", "1234 or 1.234"),
         (when("price below cheap"), "alerts.0.when.value", "not a number"),
+        (when("price below #DIV/0!"), "alerts.0.when.value", "not a number"),
+        (when("price below 50 when in stock"), "alerts.0.when.value", "not a number"),
         (when("price below 10%"), "alerts.0.when.value", "share"),
         (when("price dropped_by -5"), "alerts.0.when.value", "above zero"),
         (when("price changed 5"), "alerts.0.when.value", "no value"),

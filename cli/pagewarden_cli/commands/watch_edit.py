@@ -1,6 +1,5 @@
 """The `watch` commands that publish requests."""
 
-import asyncio
 import sys
 import time
 from argparse import Namespace
@@ -9,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from pagewarden.bus.client import Json, TeamClient, error_for
-from pagewarden.errors import InvalidInputError, NotFoundError
+from pagewarden.errors import InvalidInputError
 from pagewarden.request import checked_url
 from pagewarden.watches.files import MAX_FILE_BYTES, watches_in
 from pagewarden.watches.shorthand import condition_from, id_for
@@ -23,7 +22,6 @@ from pagewarden_cli.options import page_options
 from pagewarden_cli.output import print_json, print_records, progress, report, wants_json
 
 _QUEUED = "queued"
-_AT_ONCE = 16
 
 
 async def add(arguments: Namespace) -> None:
@@ -52,11 +50,11 @@ async def apply(arguments: Namespace) -> Exit:
             arguments, [{"id": watch.id, "effect": "valid", "error": None} for watch in watches], "No watches."
         )
         return Exit.OK
-    return await publish_all(arguments, "put", [watch.as_written() for watch in watches])
+    return await _publish_all(arguments, "put", [watch.as_written() for watch in watches])
 
 
 async def change(arguments: Namespace) -> Exit:
-    return await publish_all(arguments, arguments.verb, [{"id": watch} for watch in arguments.ids])
+    return await _publish_all(arguments, arguments.verb, [{"id": watch} for watch in arguments.ids])
 
 
 async def check(arguments: Namespace) -> Exit:
@@ -70,16 +68,13 @@ async def check(arguments: Namespace) -> Exit:
     return Exit.OK if result["success"] else Exit.FAILED
 
 
-async def publish_all(arguments: Namespace, verb: str, bodies: Sequence[Json]) -> Exit:
+async def _publish_all(arguments: Namespace, verb: str, bodies: Sequence[Json]) -> Exit:
     answers: list[Json | None] = []
     async with team_bus(arguments) as bus:
         with progress("Publishing", len(bodies), even_on_a_terminal=True) as advance:
-            for start in range(0, len(bodies), _AT_ONCE):
-                # With no scheduler running, there is no point in waiting for each answer in turn.
-                patience = 0 if answers and answers[-1] is None else 20
-                batch = bodies[start : start + _AT_ONCE]
-                answers += await asyncio.gather(*(bus.request(verb, body, patience=patience) for body in batch))
-                advance(len(batch))
+            async for answer in bus.request_each(verb, bodies):
+                answers.append(answer)
+                advance()
     print_records(
         arguments, [_row(body["id"], answer) for body, answer in zip(bodies, answers, strict=True)], "No watches."
     )
@@ -110,11 +105,8 @@ def _all_checked(given: list[dict[str, Any]]) -> list[Watch]:
 
 
 async def _refuse_to_overwrite(bus: TeamClient, watch: Watch) -> None:
-    try:
-        present = (await bus.query("get", {"id": watch.id}))["watch"]
-    except NotFoundError:
-        return
-    if present | {"paused": None} != watch.as_written() | {"paused": None}:
+    present = await bus.definition(watch.id)
+    if present and present | {"paused": None} != watch.as_written() | {"paused": None}:
         raise InvalidInputError(f"a different watch is called {watch.id!r}; choose another --id, or pass --replace")
 
 

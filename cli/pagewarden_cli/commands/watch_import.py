@@ -1,21 +1,17 @@
 """`watch import`."""
 
-import asyncio
 import sys
 from argparse import Namespace
 from collections import Counter
-from functools import partial
 
-from pagewarden.bus.client import Json, TeamClient
-from pagewarden.errors import NotFoundError, UnavailableError
+from pagewarden.bus.client import Json
+from pagewarden.errors import UnavailableError
 from pagewarden.importing import MAX_IMPORT_BYTES, Imported, ImportPlan, plan_import, without_clashes
 from pagewarden.settings import SystemSettings
 from pagewarden_cli.access import team_bus
 from pagewarden_cli.exits import Exit
 from pagewarden_cli.files import open_input
 from pagewarden_cli.output import print_json, progress, shown, wants_json
-
-_AT_ONCE = 16
 
 
 async def run(arguments: Namespace) -> Exit:
@@ -35,7 +31,7 @@ async def _rehearsed(arguments: Namespace, plan: ImportPlan) -> list[Json]:
     if not arguments.replace:
         try:
             async with team_bus(arguments) as bus:
-                plan = await without_clashes(plan, partial(_present, bus))
+                plan = await without_clashes(plan, bus.definition)
         except UnavailableError:
             print("Pagewarden is not running, so the file was not compared with existing watches.", file=sys.stderr)
     return [_row(entry, "valid") for entry in plan.watches]
@@ -44,28 +40,17 @@ async def _rehearsed(arguments: Namespace, plan: ImportPlan) -> list[Json]:
 async def _published(arguments: Namespace, plan: ImportPlan) -> list[Json]:
     async with team_bus(arguments) as bus:
         if not arguments.replace:
-            plan = await without_clashes(plan, partial(_present, bus))
+            plan = await without_clashes(plan, bus.definition)
         rows: list[Json] = []
         with progress("Importing", len(plan.watches), even_on_a_terminal=True) as advance:
-            for start in range(0, len(plan.watches), _AT_ONCE):
-                batch = plan.watches[start : start + _AT_ONCE]
-                # With no scheduler running, there is no point in waiting for each answer in turn.
-                patience = 0 if any(row["effect"] == "queued" for row in rows[-_AT_ONCE:]) else 20
-                rows += await asyncio.gather(*(_put(bus, entry, patience) for entry in batch))
-                advance(len(batch))
+            answers = bus.request_each("put", [entry.watch for entry in plan.watches if entry.watch])
+            for entry in plan.watches:
+                rows.append(_answered(entry, await anext(answers) if entry.watch else None))
+                advance()
     return rows
 
 
-async def _present(bus: TeamClient, watch: str) -> Json | None:
-    try:
-        present: Json = (await bus.query("get", {"id": watch}))["watch"]
-    except NotFoundError:
-        return None
-    return present
-
-
-async def _put(bus: TeamClient, entry: Imported, patience: float) -> Json:
-    answer = entry.watch and await bus.request("put", entry.watch, patience=patience)
+def _answered(entry: Imported, answer: Json | None) -> Json:
     if answer and answer["type"] == "rejected":
         return _row(entry, "rejected") | {"error": answer["error"]["message"]}
     return _row(entry, answer["effect"] if answer else "queued")

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 
 from pagewarden.bus.client import Json
+from pagewarden.describing import gist
 from pagewarden.errors import NotFoundError
 from pagewarden.records.views import WatchViews
 from pagewarden.spreadsheet import write_history
@@ -21,7 +22,8 @@ async def list_(arguments: Namespace) -> None:
         print_json(statuses)
     elif statuses:
         rows = (
-            [s["id"], s["health"], _gist(s["values"]), _moment(s["checked_at"]), s["watch"]["url"]] for s in statuses
+            [s["id"], s["health"], gist(s["values"] or {}), _moment(s["checked_at"]), s["watch"]["url"]]
+            for s in statuses
         )
         print_table(["id", "health", "latest", "checked (UTC)", "url"], rows)
     else:
@@ -64,7 +66,7 @@ async def history(arguments: Namespace) -> None:
     elif wants_json(arguments):
         print_json([point.model_dump(exclude={"expires"}) for point in points])
     else:
-        rows = ([_moment(p.at), p.error or _gist(p.values), ", ".join(p.alerts), ", ".join(p.repaired)] for p in points)
+        rows = ([_moment(p.at), p.error or gist(p.values), ", ".join(p.alerts), ", ".join(p.repaired)] for p in points)
         print_table(["checked (UTC)", "values", "alerts", "repaired"], rows)
 
 
@@ -81,18 +83,7 @@ def _said(event: Json) -> str:
     result = event.get("result", event)
     if error := result.get("error"):
         return str(error["message"])
-    return str(event.get("message") or event.get("effect") or _gist(result[result["entity"]]))
-
-
-def _gist(values: Json | None) -> str | None:
-    """The first few values, each in a few words."""
-    known = [
-        (name, value) for name, value in (values or {}).items() if value is not None and name not in ("url", "domain")
-    ]
-    said = (
-        f"{len(value)} items" if isinstance(value, list) else " ".join(shown(value).split())[:40] for _, value in known
-    )
-    return ", ".join(f"{name} {text}" for (name, _), text in zip(known[:4], said, strict=False)) or None
+    return str(event.get("message") or event.get("effect") or gist(result[result["entity"]]))
 
 
 def _moment(timestamp: str | None) -> str | None:

@@ -1,6 +1,5 @@
 """What one team can do with its watches. The pages and the API both go through this."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal
@@ -26,8 +25,6 @@ from pagewarden.tokens import Grant
 from pagewarden.watches.shorthand import id_for
 from pagewarden.watches.validation import checked_watch
 from pagewarden_console.problems import ProblemError
-
-_AT_ONCE = 16
 
 
 class Done(BaseModel):
@@ -98,11 +95,10 @@ class Desk:
     async def put(self, data: Json) -> Done:
         return await self._request("put", self._checked(data))
 
-    async def put_all(self, watches: list[Json]) -> list[Done | BaseException]:
-        outcomes: list[Done | BaseException] = []
-        for start in range(0, len(watches), _AT_ONCE):
-            outcomes += await asyncio.gather(*map(self.put, watches[start : start + _AT_ONCE]), return_exceptions=True)
-        return outcomes
+    async def put_all(self, watches: list[Json]) -> list[str | None]:
+        """For each watch, why it was rejected, if it was."""
+        answers = self._bus.request_each("put", watches)
+        return [answer["error"]["message"] if answer and "error" in answer else None async for answer in answers]
 
     async def act(self, verb: str, watch: str) -> Done:
         return await self._request(verb, {"id": watch})

@@ -4,22 +4,22 @@ import asyncio
 from collections.abc import Sequence
 
 from pagewarden.importing import Imported, ImportPlan, plan_import, without_clashes
-from pagewarden_console.desk import Desk, Done
+from pagewarden_console.desk import Desk
 
 
-async def planned(desk: Desk, raw: bytes, every: str | None, notify: Sequence[str]) -> ImportPlan:
+async def planned(desk: Desk, raw: bytes, every: str | None, notify: Sequence[str], *, replace: bool) -> ImportPlan:
     plan = await asyncio.to_thread(
         plan_import, raw, every=every or None, notify=notify, shortest=desk.settings.min_interval
     )
-    return await without_clashes(plan, desk.definition)
+    return plan if replace else await without_clashes(plan, desk.definition)
 
 
 async def carried_out(desk: Desk, plan: ImportPlan) -> ImportPlan:
     """The plan, with an error in place of each watch that was rejected."""
-    outcomes = iter(await desk.put_all([entry.watch for entry in plan.watches if entry.watch]))
+    errors = iter(await desk.put_all([entry.watch for entry in plan.watches if entry.watch]))
 
     def after(entry: Imported) -> Imported:
-        outcome = next(outcomes) if entry.watch else None
-        return entry if isinstance(outcome, Done | None) else Imported(source=entry.source, error=str(outcome))
+        error = next(errors) if entry.watch else None
+        return Imported(source=entry.source, error=error) if error else entry
 
     return ImportPlan(format=plan.format, watches=[after(entry) for entry in plan.watches])

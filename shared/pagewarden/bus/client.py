@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -16,10 +16,13 @@ from pagewarden.bus.connection import client_options, translated, where
 from pagewarden.errors import InvalidInputError, NotFoundError, PagewardenError, UnavailableError
 from pagewarden.events import UNUSABLE
 from pagewarden.names import is_name
+from pagewarden.phases import OBSERVE
 from pagewarden.settings import SystemSettings
 
 Json = dict[str, Any]
 
+_PATIENCE = 20.0
+_AT_ONCE = 16
 _NOT_RUNNING = "is Pagewarden running? `pagewarden up` starts it"
 
 
@@ -56,7 +59,7 @@ class TeamClient:
         self._client = client
         self._team = team
 
-    async def request(self, verb: str, body: Json, *, patience: float = 20) -> Json | None:
+    async def request(self, verb: str, body: Json, *, patience: float = _PATIENCE) -> Json | None:
         """The `accepted` or `rejected` event, or None if the request is stored but no scheduler has got to it yet."""
         request_id = uuid.uuid4().hex
         async with self.events(str(body.get("id"))) as events:
@@ -72,7 +75,24 @@ class TeamClient:
             except TimeoutError:
                 return None
 
-    async def query(self, verb: str, body: Json, *, patience: float = 20) -> Json:
+    async def request_each(self, verb: str, bodies: Sequence[Json]) -> AsyncIterator[Json | None]:
+        """The answers, in order."""
+        patience = _PATIENCE
+        for start in range(0, len(bodies), _AT_ONCE):
+            batch = bodies[start : start + _AT_ONCE]
+            for answer in await asyncio.gather(*(self.request(verb, body, patience=patience) for body in batch)):
+                # With no scheduler running, there is no point in waiting for each answer in turn.
+                patience = patience if answer else 0
+                yield answer
+
+    async def definition(self, watch: str) -> Json | None:
+        try:
+            written: Json = (await self.query("get", {"id": watch}))["watch"]
+        except NotFoundError:
+            return None
+        return written
+
+    async def query(self, verb: str, body: Json, *, patience: float = _PATIENCE) -> Json:
         """Raises the error that the answer names, unless it is a read's envelope."""
         with translated("ask the scheduler"):
             try:
@@ -85,6 +105,23 @@ class TeamClient:
         if "error" in answer and "success" not in answer:
             raise error_for(answer["error"])
         return answer
+
+    async def observed_read(self, body: Json, *, patience: float = 300) -> AsyncIterator[Json]:
+        """A read's phases as they happen, each `{"phase", "detail"}`, and last its envelope."""
+        inbox = self._client.new_inbox()
+        with translated("read the page"):
+            replies = await self._client.subscribe(inbox)
+            try:
+                subject = f"pagewarden.query.{self._team}.read"
+                await self._client.publish(subject, orjson.dumps(body), inbox, {OBSERVE: "true"})
+                answer: Json = {}
+                while "success" not in answer:
+                    reply = await replies.next_msg(patience)
+                    if not reply.data:
+                        raise UnavailableError(f"no scheduler answers; {_NOT_RUNNING}")
+                    yield (answer := orjson.loads(reply.data))
+            finally:
+                await replies.unsubscribe()
 
     async def watches(self, search: str | None = None) -> AsyncIterator[Json]:
         page: Json = {"next": None}

@@ -12,6 +12,7 @@ import httpx
 
 from pagewarden.net.addresses import Network
 from pagewarden.net.guard import Guard
+from pagewarden.net.streams import Stream
 
 PRODUCT_TOKEN = "Pagewarden"
 
@@ -19,6 +20,7 @@ PRODUCT_TOKEN = "Pagewarden"
 _IDLE_CONNECTIONS = 32
 # Below the five seconds after which common servers hang up, so that a request does not race the close.
 _IDLE_SECONDS = 4.0
+_READ_AHEAD = 512 * 1024
 
 
 @cache
@@ -60,7 +62,6 @@ def _trusted_authorities() -> ssl.SSLContext:
 class _GuardedBackend(httpcore.AsyncNetworkBackend):
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
-        self._sockets = httpcore.AnyIOBackend()
 
     async def connect_tcp(
         self,
@@ -72,8 +73,8 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
     ) -> httpcore.AsyncNetworkStream:
         async def connect(address: str) -> httpcore.AsyncNetworkStream:
             try:
-                return await self._sockets.connect_tcp(address, port)
-            except httpcore.ConnectError as error:
+                return Stream(*await asyncio.open_connection(address, port, limit=_READ_AHEAD))
+            except OSError as error:
                 raise OSError(f"nothing accepts connections on port {port}") from error
 
         try:

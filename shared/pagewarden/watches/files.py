@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import yaml
 
 from pagewarden.errors import InvalidInputError
-from pagewarden.parsing import MAX_NESTING
 
 MAX_FILE_BYTES = 64 * 2**20
 # Aliases may share parts between watches, but not multiply a small file into a huge one.
@@ -22,17 +21,16 @@ class _AsTyped(yaml.CSafeLoader):
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Merges `<<` keys. Runs for each mapping, and again whenever it is merged into another."""
         seen = set()
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
-            if key.value in seen and not getattr(node, "merged", False):
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is there twice", problem_mark=key.start_mark)
             seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-    def flatten_mapping(self, node: yaml.MappingNode) -> None:
         super().flatten_mapping(node)
-        node.merged = True  # type: ignore[attr-defined]  # a merged key may rightly be overridden
+        # Overridden keys go at once, or merges of merges would double at each step.
+        node.value = list({str(key.value): (key, value) for key, value in node.value}.values())
 
 
 def documents_in(raw: bytes) -> list[Any]:
@@ -45,7 +43,6 @@ def documents_in(raw: bytes) -> list[Any]:
         except (ValueError, RecursionError):
             continue
     try:
-        _refuse_deep_nesting(raw)
         return [document for document in yaml.load_all(raw, _AsTyped) if document is not None]
     except yaml.MarkedYAMLError as error:
         place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
@@ -82,15 +79,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InvalidInputError(f"the key {key!r} is there twice")
         mapping[key] = value
     return mapping
-
-
-def _refuse_deep_nesting(raw: bytes) -> None:
-    """The C parser would overflow its stack."""
-    depth = 0
-    for event in yaml.parse(raw, yaml.CSafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_NESTING + 2:
-            raise InvalidInputError(f"a watch may be nested {MAX_NESTING} levels deep at most")
 
 
 def _refuse_huge(watch: Any, number: int) -> None:

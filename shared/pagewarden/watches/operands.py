@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from decimal import Decimal
 
 from pydantic import JsonValue
 
 from pagewarden.request import FieldType
 from pagewarden.values.boolean import parse_bool
 from pagewarden.values.dates import parse_datetime, typed_date
-from pagewarden.values.money import typed_amount
+from pagewarden.values.money import find_amounts, typed_amount
 from pagewarden.values.number import json_number
 
 
@@ -38,8 +37,10 @@ def _number(given: object) -> JsonValue:
     if "%" in text:
         raise ValueError("a share fits only changed_by, dropped_by and rose_by")
     negative = re.match(r"[-−]\s*\d", text) is not None
-    meanings: list[Decimal] = typed_amount(text[1:] if negative else text)
-    if not meanings:
+    unsigned = text[1:].strip() if negative else text
+    meanings = typed_amount(unsigned)
+    # An ambiguous amount is not found here, and is explained below.
+    if not meanings or any(unsigned[: found.start] or unsigned[found.end :] for found in find_amounts(unsigned)):
         raise ValueError(f"{text[:50]!r} is not a number")
     if len(meanings) > 1:
         raise ValueError(

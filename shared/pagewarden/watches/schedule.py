@@ -20,7 +20,8 @@ _SHORTHANDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * 
 def next_turn(watch: Watch, after: float, chance: float, shortest: timedelta) -> float:
     """The first turn after the Unix time `after`. `chance`, from 0 to 1, places the jitter."""
     if watch.cron:
-        return next(_turns(watch, after)).timestamp()
+        # In the hour that the autumn change repeats, the first turn offered may be the one of an hour ago.
+        return next(at for turn in _turns(watch, after) if (at := turn.timestamp()) > after)
     interval = (watch.every or DEFAULT_INTERVAL) * (1 + JITTER * (2 * chance - 1))
     return after + max(interval, shortest).total_seconds()
 

@@ -31,6 +31,7 @@ _OP = "|".join(
 )
 _TEST = re.compile(rf"(?P<field>[^<>=!]+?)(?P<op>{_OP})(?P<value>.*)", re.I)
 _QUOTED_OR_JOINT = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')| (and|or) """, re.I)
+_JOINTS = {"all": "and", "any": "or"}
 _SLUG_LENGTH = 40
 
 
@@ -43,6 +44,31 @@ def condition_from(sentence: str) -> dict[str, Any]:
     edges = [0, *(edge for joint in joints for edge in joint.span()), len(sentence)]
     tests = [_test(sentence[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return {"all" if joints[0][1].lower() == "and" else "any": tests} if joints else tests[0]
+
+
+def sentence_for(condition: dict[str, Any]) -> str | None:
+    """The sentence that `condition_from` turns into this condition, if there is one."""
+    joint, tests = next(((j, condition[k]) for k, j in _JOINTS.items() if k in condition), ("", [condition]))
+    if not all("field" in test and test.keys() <= {"field", "op", "value"} for test in tests):
+        return None
+    sentence = f" {joint} ".join(
+        f"{t['field']} {t['op'].replace('_', ' ')} {_typed(t.get('value'))}".strip() for t in tests
+    )
+    as_text = [test | ({"value": _typed(test["value"], quoted=False)} if "value" in test else {}) for test in tests]
+    try:
+        reread = condition_from(sentence)
+    except InvalidInputError:
+        return None
+    return sentence if reread == ({next(iter(condition)): as_text} if joint else as_text[0]) else None
+
+
+def _typed(value: object, *, quoted: bool = True) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    text = "" if value is None else str(value)
+    if isinstance(value, float) and len(text.partition(".")[2]) == 3:
+        return f"{text}0"  # 1.234 could be read as a thousand
+    return f'"{text}"' if quoted and " " in text else text
 
 
 def _test(phrase: str) -> dict[str, Any]:

@@ -117,11 +117,12 @@ async def import_watches(
     desk: TeamDesk,
     request: Request,
     dry_run: bool = False,
+    replace: bool = False,
     every: str | None = None,
     notify: Annotated[list[str] | None, Query()] = None,
 ) -> ImportPlan:
     """Import the file in the body: another watcher's export, a list of URLs, or Pagewarden's own export."""
-    plan = await planned(desk, await request.body(), every, notify or [])
+    plan = await planned(desk, await request.body(), every, notify or [], replace=replace)
     return plan if dry_run else await carried_out(desk, plan)
 
 

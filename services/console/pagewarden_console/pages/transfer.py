@@ -25,7 +25,9 @@ async def upload(request: Request, desk: TeamDesk, form: Form) -> Response:
     raw = (await file.read() if isinstance(file, UploadFile) else b"") or form["pasted"].encode()
     if not raw:
         raise InvalidInputError("Choose a file, or paste some addresses.")
-    plan = await planned(desk, raw, form["every"], form.all("channel") + form.lines("webhook"))
+    plan = await planned(
+        desk, raw, form["every"], form.all("channel") + form.lines("webhook"), replace=bool(form["replace"])
+    )
     is_real = form["step"] == "import"
     plan = await carried_out(desk, plan) if is_real else plan
     return render(
