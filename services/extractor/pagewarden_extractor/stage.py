@@ -1,18 +1,45 @@
-"""The extractor's step in a check."""
+"""The extractor's step in a check: it runs the site's recipe, verifies every value, and never changes the recipe."""
 
-from pagewarden.messages import ExtractJob, RepairJob
+import time
+
+from pagewarden.messages import Check, ExtractJob, RepairJob
+from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.paging import joined
-from pagewarden.reading import read_page
+from pagewarden.recipes.confirming import confirm
+from pagewarden.recipes.hearing import untaught
+from pagewarden.recipes.memory import Memory, off_the_loop
 from pagewarden.routing import Routed, Router
 from pagewarden.store import Store
 
 
 class ExtractStage:
     def __init__(self, store: Store, router: Router) -> None:
+        self._memory = Memory(store)
         self._router = router
 
     async def handle(self, job: ExtractJob) -> Routed | RepairJob:
-        pages = [Page(snapshot) for snapshot in job.snapshots]
-        reading = joined([read_page(page, job.check.request) for page in pages])
-        return await self._router.route(job, pages[0], reading)
+        pages, readings = [Page(snapshot) for snapshot in job.snapshots], []
+        for page in pages:
+            if (reading := await self._verified(job.check, page)) is None:
+                return RepairJob(check=job.check, snapshots=job.snapshots, at=job.at, body_digest=job.body_digest)
+            readings.append(reading)
+        return await self._router.route(job, pages[0], joined(readings))
+
+    async def _verified(self, check: Check, page: Page) -> Reading | None:
+        recalled = await self._memory.recall(check, page)
+        recipe, note = recalled.recipe, recalled.note
+        if recalled.seen is None or untaught(recipe, check.request):
+            return None
+        if note and (
+            reading := await off_the_loop(page, lambda: confirm(page, check.request, recipe, note, time.time()))
+        ):
+            return reading
+        sitting = await self._memory.hear(check, page, recalled)
+        if (revision := sitting.revision) is None:
+            return sitting.reading
+        # The repairer hears of a missing value once. After that it is looked for here, whenever the page changes.
+        given_up = {name for name, heard in note.fields.items() if not heard.value} if note else set()
+        if revision.base is None or revision.changes or not given_up.issuperset(sitting.hearing.unsettled):
+            return None
+        return await self._memory.conclude(sitting, recipe, revision.base)

@@ -1,7 +1,10 @@
 """The steps of a reading, the same for every kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
+from pagewarden import phases
 from pagewarden.errors import PageError
 from pagewarden.kinds.catalogue import KINDS
 from pagewarden.kinds.custom import custom_field, namesake
@@ -15,91 +18,134 @@ from pagewarden.request import FieldSpec, KindName, ReadRequest
 from pagewarden.witnesses.claim import Verdict
 from pagewarden.witnesses.inquiry import Inquiry
 
-Settle = Callable[[Inquiry, Field], Verdict]
-Settled = tuple[Inquiry, Field, Verdict]
-
 # Kinds that say nothing of what a page is about.
 _PLAIN_KINDS = ("page", "custom")
 
 
-def read_page(page: Page, request: ReadRequest, settle: Settle = settle_freely) -> Reading:
-    """Pure, and never raises for a bad page. `settle` gathers one field's claims and arbitrates among them."""
-    reader = _Reader(page, request, settle)
-    try:
-        return reader.read()
-    except PageError as error:
-        return Reading(entity=request.kind, error=error.failure, vendor=error.vendor, trace=reader.trace)
-    finally:
-        reader.inquiries.clear()
+class Question(NamedTuple):
+    # As the request calls the field, which may differ from the name of the kind's field that serves it.
+    name: str
+    inquiry: Inquiry
+    field: Field
+    # The kind that lent its field to a custom name.
+    lender: KindName | None = None
+
+    @property
+    def is_a_kinds(self) -> bool:
+        return any(self.field is own for own in self.inquiry.kind.fields)
+
+    @property
+    def is_needed(self) -> bool:
+        request = self.inquiry.request
+        return self.field.required or self.name in request.fields or self.name in request.examples
 
 
-class _Reader:
-    def __init__(self, page: Page, request: ReadRequest, settle: Settle) -> None:
-        self.page, self.request, self.settle = page, request, settle
-        self.inquiries: dict[KindName, Inquiry] = {}
+Judge = Callable[[Question], Verdict]
+
+
+def judge_freely(question: Question) -> Verdict:
+    return settle_freely(question.inquiry, question.field)
+
+
+def read_page(page: Page, request: ReadRequest) -> Reading:
+    """First sight of a page, by the free witnesses alone. Pure, and never raises for a bad page."""
+    return Reader(page, request).read(judge_freely)
+
+
+class Reader:
+    def __init__(self, page: Page, request: ReadRequest) -> None:
+        self.page, self.request = page, request
         self.trace: list[str] = []
+        self._inquiries: dict[KindName, Inquiry] = {}
         self._classified: KindName | None = None
 
-    def read(self) -> Reading:
-        inquiry = self._as(self.request.kind or self._classify())
+    def read(
+        self, judge: Judge, kind: KindName | None = None, lenders: Mapping[str, KindName | None] | None = None
+    ) -> Reading:
+        """`kind` and `lenders` are what is known already, and so need not be worked out from the page."""
+        try:
+            return self._read(judge, self.request.kind or kind or self._classify(), lenders or {})
+        except PageError as error:
+            return Reading(entity=self.request.kind, error=error.failure, vendor=error.vendor, trace=self.trace)
+
+    def borrowings(self, name: str) -> dict[KindName, Question]:
+        """The kinds' own fields that people would call as the request calls one of its own."""
+        named = ((kind.name, namesake(kind, name, self.request.fields[name])) for kind in KINDS.values())
+        return {kind: Question(name, self._as(kind), field, kind) for kind, field in named if field}
+
+    def note(self, step: str) -> None:
+        if self.request.debug:
+            self.trace.append(step)
+
+    def _read(self, judge: Judge, kind: KindName, lenders: Mapping[str, KindName | None]) -> Reading:
+        def settle(inquiry: Inquiry, field: Field) -> Verdict:
+            return judge(Question(field.name, inquiry, field))
+
+        inquiry = replace(self._as(kind), settle=settle, heard={}, verdicts={})
         refuse_other_pages(inquiry)
-        self._note("found no sign that this is another page than the one asked for")
-        settled = {field.name: (inquiry, field, inquiry.verdict(field.name)) for field in inquiry.kind.fields}
+        self.note("found no sign that this is another page than the one asked for")
+        phases.report("witnesses", kind)
+        settled = {f.name: (Question(f.name, inquiry, f), inquiry.verdict(f.name)) for f in inquiry.kind.fields}
         for name, spec in self.request.fields.items():
             if name not in settled:
-                settled[name] = self._custom(inquiry, name, spec)
-        fields = {name: self._report(name, *entry) for name, entry in settled.items()}
-        missing = [name for name, entry in settled.items() if self._is_missed(name, *entry)]
+                question = self._custom(inquiry, name, spec, lenders)
+                settled[name] = question, judge(question)
+        phases.report("arbitrate", ", ".join(name for name, (_, verdict) in settled.items() if verdict.winner))
+        fields = {name: self._report(*entry) for name, entry in settled.items()}
+        missing = [name for name, entry in settled.items() if is_missed(*entry)]
+        phases.report("verify", f"no value for {', '.join(missing)}" if missing else "")
         if missing:
-            self._note(f"not reliable without {', '.join(missing)}")
+            self.note(f"not reliable without {', '.join(missing)}")
         return Reading(
-            entity=inquiry.kind.name,
+            entity=kind,
             fields=fields,
             reliable=not missing and any(field.value is not None for field in fields.values()),
-            confidence=overall_confidence((settled[name][1], field) for name, field in fields.items()),
+            confidence=overall_confidence((settled[name][0].field, field) for name, field in fields.items()),
             trace=self.trace,
         )
 
     def _as(self, kind: KindName) -> Inquiry:
-        if kind not in self.inquiries:
-            self.inquiries[kind] = Inquiry(self.page, self.request, KINDS[kind], self.settle)
-        return self.inquiries[kind]
+        if kind not in self._inquiries:
+            self._inquiries[kind] = Inquiry(self.page, self.request, KINDS[kind], settle_freely)
+        return self._inquiries[kind]
 
     def _classify(self) -> KindName:
+        """An example for a kind's own field rules out the kinds that lack it."""
         if self._classified is None:
-            scores = {name: kind.recognise(self._as(name)) for name, kind in KINDS.items()}
+            taught = set() if self.request.kind else self.request.examples.keys() - self.request.fields.keys()
+            able = [name for name, kind in KINDS.items() if taught <= {field.name for field in kind.fields}]
+            if not able:
+                raise PageError("invalid_request", f"examples: no one kind has {' and '.join(sorted(taught))}")
+            scores = {name: KINDS[name].recognise(self._as(name)) for name in able}
             best = max(scores, key=scores.__getitem__)
-            self._classified = best if scores[best] else "custom"
+            self._classified = best if scores[best] or taught else "custom"
             signs = ", ".join(f"{name} {score:.2f}" for name, score in scores.items() if score)
-            self._note(f"classified as {self._classified} ({signs or 'no sign of any kind'})")
+            self.note(f"classified as {self._classified} ({signs or 'no sign of any kind'})")
+            phases.report("classify", self._classified)
         return self._classified
 
-    def _custom(self, inquiry: Inquiry, name: str, spec: FieldSpec) -> Settled:
+    def _custom(self, inquiry: Inquiry, name: str, spec: FieldSpec, known: Mapping[str, KindName | None]) -> Question:
         """A field that is a kind's own under another name is read as that field, with all its checks."""
-        lenders = {kind.name: field for kind in KINDS.values() if (field := namesake(kind, name, spec))}
-        if lenders:
+        offered, about = self.borrowings(name), known.get(name)
+        if offered and name not in known:
             about = self._classify() if inquiry.kind.name in _PLAIN_KINDS else inquiry.kind.name
-            about = next(iter(lenders)) if about in _PLAIN_KINDS else about
-            if about in lenders:
-                self._note(f"{name}: read as {lenders[about].name} of the kind {about}")
-                return self._as(about), lenders[about], self._as(about).verdict(lenders[about].name)
-        field = custom_field(name, spec)
-        return inquiry, field, self.settle(inquiry, field)
+            about = next(iter(offered)) if about in _PLAIN_KINDS else about
+        if about and about in offered:
+            self.note(f"{name}: read as {offered[about].field.name} of the kind {about}")
+            return offered[about]
+        return Question(name, inquiry, custom_field(name, spec))
 
-    def _report(self, name: str, inquiry: Inquiry, field: Field, verdict: Verdict) -> FieldReading:
-        reading = field_reading(inquiry, field, verdict)
-        self._note(f"{name}: {verdict.outcome}" + (f", {verdict.reason}" if verdict.reason else ""))
-        spec = self.request.fields.get(name)
-        is_borrowed = inquiry.kind.name != (self.request.kind or self._classified) or field.name != name
-        if spec and is_borrowed and spec.type == "text" and not isinstance(reading.value, str | None):
+    def _report(self, question: Question, verdict: Verdict) -> FieldReading:
+        reading = field_reading(question.inquiry, question.field, verdict)
+        self.note(f"{question.name}: {verdict.outcome}" + (f", {verdict.reason}" if verdict.reason else ""))
+        as_text = question.lender and self.request.fields[question.name].type == "text"
+        if as_text and not isinstance(reading.value, str | None):
             return reading.model_copy(update={"value": str(verdict.value).lower()})
         return reading
 
-    def _is_missed(self, name: str, inquiry: Inquiry, field: Field, verdict: Verdict) -> bool:
-        if verdict.winner or not (field.required or name in self.request.fields):
-            return False
-        return not (verdict.outcome == "absent" and field.excused and field.excused(inquiry))
 
-    def _note(self, step: str) -> None:
-        if self.request.debug:
-            self.trace.append(step)
+def is_missed(question: Question, verdict: Verdict) -> bool:
+    if verdict.winner or not question.is_needed:
+        return False
+    excused = question.field.excused
+    return not (verdict.outcome == "absent" and excused and excused(question.inquiry))

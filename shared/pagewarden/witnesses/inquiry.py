@@ -25,13 +25,13 @@ class Inquiry:
     # The claims that each field was arbitrated on, so that a check can set one against the others.
     heard: dict[str, list[Claim]] = field(default_factory=dict)
     views: dict[object, Any] = field(default_factory=dict)
-    _verdicts: dict[str, Verdict] = field(default_factory=dict)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
 
     def verdict(self, name: str) -> Verdict:
         """One of the kind's fields, settled on first use: so one field may lean on another, in any order."""
-        if name not in self._verdicts:
-            self._verdicts[name] = self.settle(self, next(each for each in self.kind.fields if each.name == name))
-        return self._verdicts[name]
+        if name not in self.verdicts:
+            self.verdicts[name] = self.settle(self, next(each for each in self.kind.fields if each.name == name))
+        return self.verdicts[name]
 
 
 def per_inquiry(compute: Callable[[Inquiry], View]) -> Callable[[Inquiry], View]:

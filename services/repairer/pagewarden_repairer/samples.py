@@ -1,0 +1,85 @@
+"""Recent pages of each layout, on which a new version is tried before it replaces the old."""
+
+import base64
+import time
+import zlib
+from typing import ClassVar
+
+from pydantic import BaseModel
+
+from pagewarden.page import Page
+from pagewarden.recipes.hearing import Hearing
+from pagewarden.recipes.list_findings import members_for
+from pagewarden.recipes.memory import off_the_loop
+from pagewarden.recipes.model import Recipe, Version
+from pagewarden.recipes.revising import Revision, value_by
+from pagewarden.snapshot import Snapshot
+from pagewarden.store import Collection, Document, Store
+
+_MOST_SAMPLES = 3
+_LARGEST_SAMPLE = 2 * 2**20
+_KEPT_FOR = 30 * 86400
+
+
+class Sample(BaseModel, frozen=True):
+    url: str
+    content_type: str | None
+    language: str | None
+    packed: str
+
+    def page(self) -> Page:
+        body = zlib.decompress(base64.b64decode(self.packed))
+        return Page(Snapshot(url=self.url, content_type=self.content_type, language=self.language, body=body))
+
+
+class LayoutSamples(Document, frozen=True):
+    collection: ClassVar[str] = "recipe_samples"
+
+    at: float
+    samples: list[Sample]
+
+    def due_at(self) -> float:
+        return self.at + _KEPT_FOR
+
+
+class Samples:
+    def __init__(self, store: Store) -> None:
+        self._samples = Collection(store, LayoutSamples)
+
+    async def keep(self, recipe: Recipe, version: Version, page: Page) -> None:
+        snapshot, key = page.snapshot, _key(recipe, version.layout)
+        packed = await off_the_loop(page, lambda: base64.b64encode(zlib.compress(snapshot.body, 1)).decode())
+        if len(packed) <= _LARGEST_SAMPLE:
+            new = Sample(
+                url=snapshot.url, content_type=snapshot.content_type, language=snapshot.language, packed=packed
+            )
+            old = await self._samples.get(key)
+            others = [each for each in old.samples if each.url != new.url] if old else []
+            await self._samples.put(key, LayoutSamples(at=time.time(), samples=[*others, new][-_MOST_SAMPLES:]))
+        await self._samples.expire(time.time())
+
+    async def drop_unused(self, before: Recipe, after: Recipe) -> None:
+        for layout in {each.layout for each in before.layouts} - {each.layout for each in after.layouts}:
+            await self._samples.delete(_key(before, layout))
+
+    async def are_served(self, hearing: Hearing, revision: Revision) -> bool:
+        """Whether the new recipe reads the old layout's pages as the old one does. Untried, it replaces nothing."""
+        base = revision.base
+        stored = await self._samples.get(_key(hearing.recipe, base.layout)) if base else None
+        if base is None or stored is None:
+            return False
+        changed = [change.field for change in revision.changes if change.field in base.fields]
+
+        def reads_alike(page: Page, name: str) -> bool:
+            question = hearing.findings[name].question
+            old, new = (
+                value_by(page, question.field, members_for(question), r[name]) for r in (base.fields, revision.fields)
+            )
+            return old is None or old == new
+
+        pages = map(Sample.page, stored.samples)
+        return await off_the_loop(hearing.page, lambda: all(reads_alike(p, name) for p in pages for name in changed))
+
+
+def _key(recipe: Recipe, layout: int) -> str:
+    return f"{recipe.id}/{layout}"

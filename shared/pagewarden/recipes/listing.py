@@ -1,0 +1,198 @@
+"""Lists: a locator generalised from some items, which finds all of them, today's and tomorrow's."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from pagewarden.kinds.definition import Field
+from pagewarden.lists.emptiness import empty_notice, is_loading
+from pagewarden.page import Page
+from pagewarden.page.data import Origin
+from pagewarden.page.labels import LONGEST_LABEL, label_key
+from pagewarden.page.nodes import children, contains, lineage, text_of
+from pagewarden.recipes.fingerprints import column_head, form_of, label_of
+from pagewarden.recipes.locating import locator_for, placed
+from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
+from pagewarden.recipes.selectors import named_selector, path_selector, selected, stable_names, tag_of
+from pagewarden.recipes.spots import MEMORY, Spot, claim_at, runs_in, text_at
+from pagewarden.witnesses.claim import Claim, Value
+from pagewarden.witnesses.declared import LONGEST_SNIPPET
+from pagewarden.witnesses.regions import why_unseen
+
+# The values in one item, by name. An item of a list of texts has one, whose name is empty.
+Members = Mapping[str, Field]
+Row = dict[str, Spot]
+
+_LEVELS_CLIMBED = 5
+_MOST = 0.5
+_ITEM_TAGS = ("li", "tr", "option", "article", "dd")
+
+
+def list_recipe(page: Page, members: Members, rows: Sequence[Row]) -> FieldRecipe | None:
+    """None unless it finds each of the rows again."""
+    items = _items_of(rows)
+    wanted = [{name: _value(page, members[name], spot) for name, spot in row.items()} for row in rows]
+    inner: dict[str, FieldRecipe] = {}
+    for item, row in zip(items, rows, strict=True):
+        inner |= {name: _member_recipe(page, item, spot) for name, spot in row.items() if name not in inner}
+    title = Fingerprint(label=title_of(_holder(items)))
+    for locators in _item_locators(page, items):
+        recipe = FieldRecipe(locators=locators, members=inner, fingerprint=title, witnessed=False)
+        records = [record for _, record in _records(page, members, recipe, locators[0])]
+        if all(any(each.items() <= record.items() for record in records) for each in wanted):
+            return recipe
+    return None
+
+
+def read_list(page: Page, members: Members, recipe: FieldRecipe, locator: Locator) -> Claim | None:
+    """The items that a locator finds, if they are still built as the remembered ones were."""
+    found = _records(page, members, recipe, locator)
+    if not found:
+        return None
+    for name in recipe.members:
+        if sum(record[name] is not None for _, record in found) < _MOST * len(found):
+            return None
+    holder = _holder([item for item, _ in found])
+    if locator.way == "path" and title_of(holder) != recipe.fingerprint.label:
+        return None
+    values: list[Value] = [record.get("") or record for _, record in found]
+    snippet = f"{len(values)} listed: " + "; ".join(text_of(item) for item, _ in found[:3])
+    return Claim(MEMORY, values, Origin("dom", node=holder), snippet[:LONGEST_SNIPPET])
+
+
+def verified_empty(page: Page) -> Claim | None:
+    """Finding no items proves nothing. The page has to say that there are none."""
+    notice = empty_notice(page)
+    return Claim("layout", [], Origin("dom", node=notice[0]), notice[1]) if notice and not is_loading(page) else None
+
+
+def _records(
+    page: Page, members: Members, recipe: FieldRecipe, locator: Locator
+) -> list[tuple[LexborNode, dict[str, Value | None]]]:
+    found = []
+    for item in (spot.node for spot in selected(page, locator.at)):
+        if why_unseen(page, item) in ("it is hidden", "it is struck through") or _is_head_row(item):
+            continue
+        spots = {name: _member_spot(item, member) for name, member in recipe.members.items()}
+        record = {name: _value(page, field, spots.get(name)) for name, field in members.items()}
+        typed = [record[name] for name in spots if members[name].type != "text"] or list(record.values())
+        # To leave out what is built as an item would give part of the list as the whole.
+        if any(value is not None for value in typed) or (len(spots) > 1 and all(spots.values())):
+            found.append((item, record))
+    return found
+
+
+def _is_head_row(item: LexborNode) -> bool:
+    return item.tag == "tr" and item.css_first("td") is None
+
+
+def _value(page: Page, field: Field, spot: Spot | None) -> Value | None:
+    claim = claim_at(page, field, spot) if spot else None
+    is_void = claim is None or claim.dismissed in ("it is hidden", "it is struck through")
+    return None if is_void or claim is None else claim.value
+
+
+def _member_spot(item: LexborNode, member: FieldRecipe) -> Spot | None:
+    locator = member.locators[0]
+    node: LexborNode | None = item
+    if locator.way == "css":
+        node = item.css_first(locator.at)
+    elif locator.way == "label":
+        node = next((cell for cell in children(item) if label_key(column_head(cell)) == locator.at), None)
+    for step in locator.steps:
+        node = next(islice(children(node), int(str(step)), None), None) if node else None
+    if locator.way == "path" and member.fingerprint.siblings != [len(children(item))] and locator.steps:
+        return None
+    return placed(Spot(node), locator) if node else None
+
+
+def _member_recipe(page: Page, item: LexborNode, spot: Spot) -> FieldRecipe:
+    chain = list(lineage(spot.node))
+    chain = chain[: [each.mem_id for each in chain].index(item.mem_id)]
+    steps: list[str | int | dict[str, str]] = [
+        [other.mem_id for other in children(each.parent)].index(each.mem_id) for each in reversed(chain) if each.parent
+    ]
+    locator = locator_for(spot, "path", "item").model_copy(update={"steps": steps})
+    if chain and item.tag == "tr" and (head := label_key(column_head(spot.node))):
+        locator = locator_for(spot, "label", head).model_copy(update={"steps": steps[1:]})
+    elif chain and (name := named_selector(item, spot.node, text_at(page, spot))):
+        locator = locator_for(spot, "css", name)
+    elif chain and len(item.css(tag_of(spot.node))) == 1:
+        locator = locator_for(spot, "css", tag_of(spot.node))
+    found = Fingerprint(form=form_of(text_at(page, spot)), siblings=[len(children(item))])
+    return FieldRecipe(locators=[locator], fingerprint=found)
+
+
+def _items_of(rows: Sequence[Row]) -> list[LexborNode]:
+    """For each row, the element that is repeated."""
+    boxes = [common_ancestor([spot.node for spot in row.values()]) for row in rows]
+    if len({box.mem_id for box in boxes}) > 1:
+        holder = common_ancestor(boxes)
+        return [_repeated(box, holder) for box in boxes]
+    return [_repeated(box, None) for box in boxes]
+
+
+def _repeated(box: LexborNode, holder: LexborNode | None) -> LexborNode:
+    chain = list(lineage(box))
+    if holder is not None:
+        chain = chain[: [each.mem_id for each in chain].index(holder.mem_id)] or chain[:1]
+    chain = chain[:_LEVELS_CLIMBED]
+    marked = next((node for node in chain if node.tag in _ITEM_TAGS), None)
+    return marked or next((node for node in chain if _has_twin(node)), chain[-1] if holder else box)
+
+
+def _has_twin(node: LexborNode) -> bool:
+    def build(each: LexborNode) -> tuple[object, ...]:
+        return each.tag, each.attrs.sget("class").split()[:1], [inner.tag for inner in children(each)[:1]]
+
+    return node.parent is not None and sum(build(other) == build(node) for other in children(node.parent)) > 1
+
+
+def common_ancestor(nodes: Sequence[LexborNode]) -> LexborNode:
+    shared = set.intersection(*({each.mem_id for each in lineage(node)} for node in nodes))
+    return next((each for each in lineage(nodes[0]) if each.mem_id in shared), nodes[0])
+
+
+def _holder(items: Sequence[LexborNode]) -> LexborNode:
+    return common_ancestor([item.parent or item for item in (items[0], items[-1])])
+
+
+def title_of(holder: LexborNode) -> str:
+    return form_of(title := label_key(label_of(Spot(holder))[0][:LONGEST_LABEL])) or title
+
+
+def _item_locators(page: Page, items: Sequence[LexborNode]) -> Iterator[list[Locator]]:
+    """By the holder's names where it has some. A holder with twins is one group of the list, not all of it."""
+    holder = _holder(items)
+    for outer in islice(lineage(holder), _LEVELS_CLIMBED):
+        if outer.parent and _is_one_group(outer, items[0]) and outer.tag != "body":
+            holder = outer.parent
+    between = [each for each in lineage(items[0]) if contains(holder, each)][1:-1]
+    tail = "".join(f" > {tag_of(each)}" for each in reversed(between)) + f" > {_item_step(items)}"
+    name, path = named_selector(page.body, holder), "body" if holder.tag == "body" else path_selector(holder)
+    locators = [Locator(way="css", at=name + tail)] if name else []
+    locators += [Locator(way="path", at=path + tail)] if path else []
+    own = _item_step(items)
+    if not name and own != tag_of(items[0]) and all(contains(holder, node) for node in page.body.css(own)):
+        locators.insert(0, Locator(way="css", at=own))
+    yield from (locators[start:] for start in range(len(locators)))
+
+
+def _is_one_group(node: LexborNode, item: LexborNode) -> bool:
+    step, names = _item_step([item]), stable_names(node)
+    if step == tag_of(item) or node.parent is None:
+        return False
+    twins = (each for each in children(node.parent) if each.tag == node.tag and stable_names(each) == names)
+    return bool(names) and sum(each.css_first(step) is not None for each in twins) > 1
+
+
+def _item_step(items: Sequence[LexborNode]) -> str:
+    """The tag, and the name that the most of its neighbours share: a name that few have marks a sort of item."""
+    first = items[0]
+    names = [name for name in stable_names(first) if all(name in stable_names(item) for item in items[1:])]
+    alike = [each for each in children(first.parent or first) if each.tag == first.tag and next(runs_in(each), None)]
+    shares = {name: sum(name in stable_names(each) for each in alike) for name in names if name[0] != "#"}
+    best = max(shares, key=shares.__getitem__, default="")
+    is_a_sort = first.tag in _ITEM_TAGS and shares.get(best, 0) < len(alike)
+    return tag_of(first) + ("" if is_a_sort else best)

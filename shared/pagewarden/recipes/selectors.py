@@ -1,0 +1,189 @@
+"""Writing CSS selectors that outlast a deployment, and running the ones that users give."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from pagewarden.page import Page, per_page
+from pagewarden.page.nodes import children, lineage, name_words, word_set
+from pagewarden.recipes.spots import Spot, own_runs
+from pagewarden.values.text import text_key
+
+_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{1,59}")
+_PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]{0,59}")
+_GENERATED = re.compile(
+    r"^(?:css|sc|jsx|jss|svelte|emotion|astro|ng)-|\d{3}|\d[A-Za-z]+\d|[a-z]\d+[a-z]|[b-df-hj-np-tv-xz]{6}"
+    r"|[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]"
+)
+_MODULE_NAME = re.compile(r"([A-Za-z][A-Za-z-]*_[A-Za-z-]+__)[\w-]{4,8}")
+_PASSING_STATES = word_set("active selected current open first last odd even hover focus disabled loaded is has")
+_MARKS = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy")
+_POSITIONAL = re.compile(r":(?:nth|first|last)-|\[\d+\]")
+_XPATH = re.compile(r"\s*(?:xpath\d?:|\(*\.{0,2}/|(?:string|normalize-space|id)\()")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NAMES_TRIED = 3
+_ANCESTORS_TRIED = 8
+_BARE_LEVELS = 2
+_MOST_COPIES = 4
+_LONGEST_PATH = 40
+_SHORTEST_EMBEDDED = 3
+
+
+def tag_of(node: LexborNode) -> str:
+    return node.tag if node.tag and _PLAIN_TAG.fullmatch(node.tag) else "*"
+
+
+def stable_names(node: LexborNode, value: str = "") -> list[str]:
+    """Simple selectors for a node, without names that a build generates, that come and go, or that spell the value."""
+    attributes, spelt = node.attributes, text_key(value)
+
+    def lasts(name: str) -> bool:
+        is_value = len(spelt) >= _SHORTEST_EMBEDDED and spelt in text_key(name)
+        is_passing = not _PASSING_STATES.isdisjoint(name_words(name).split())
+        return bool(_PLAIN_NAME.fullmatch(name)) and not (_GENERATED.search(name) or is_value or is_passing)
+
+    names = [f'[{mark}="{name}"]' for mark in _MARKS if lasts(name := attributes.get(mark) or "")]
+    if lasts(name := attributes.get("id") or ""):
+        names.append(f"#{name}")
+    for name in (attributes.get("class") or "").split():
+        if (module := _MODULE_NAME.fullmatch(name)) and lasts(module[1]):
+            names.append(f'[class*="{module[1]}"]')
+        elif lasts(name):
+            names.append(f".{name}")
+    return names
+
+
+def named_selector(root: LexborNode, node: LexborNode, value: str = "") -> str | None:
+    """By names alone. It matches this node within `root`, and at most a few copies of it."""
+
+    def singles_out(selector: str) -> bool:
+        found = root.css(selector)
+        is_found = any(each.mem_id == node.mem_id for each in found[:_MOST_COPIES])
+        is_copied = 1 < len(found) <= _MOST_COPIES and len({text_key(each.text()) for each in found}) == 1
+        return is_found and (len(found) == 1 or (is_copied and bool(node.text(strip=True))))
+
+    for holder, tail in _tails(root, node, value):
+        if singles_out(tail):
+            return tail
+        for outer in islice(_below(root, holder), 1, _ANCESTORS_TRIED):
+            if len(outer.css(tail)) > 1:
+                break
+            for name in stable_names(outer, value)[:1]:
+                if singles_out(f"{name} {tail}"):
+                    return f"{name} {tail}"
+    return None
+
+
+def _tails(root: LexborNode, node: LexborNode, value: str) -> Iterator[tuple[LexborNode, str]]:
+    """The node by its own names, or else as the child of one that has some."""
+    steps = ""
+    for holder in islice(_below(root, node), _BARE_LEVELS + 1):
+        names = [f"{tag_of(holder)}{name}" for name in stable_names(holder, value)[:_NAMES_TRIED]]
+        if holder.tag in ("h1", "title", "time"):
+            names.append(tag_of(holder))
+        yield from ((holder, name + steps) for name in names)
+        if names:
+            return
+        steps = f" > {tag_of(holder)}{steps}"
+
+
+def _below(root: LexborNode, node: LexborNode) -> Iterator[LexborNode]:
+    for each in lineage(node):
+        if each.mem_id == root.mem_id:
+            return
+        yield each
+
+
+def path_selector(node: LexborNode) -> str | None:
+    """By position, from the nearest element with a lasting id."""
+    steps: list[str] = []
+    for each in islice(lineage(node), _LONGEST_PATH):
+        ids = [name for name in stable_names(each) if name.startswith("#")] if steps and each.id else []
+        if ids or each.tag in ("body", "head"):
+            return " > ".join([ids[0] if ids else tag_of(each), *reversed(steps)])
+        siblings = children(each.parent) if each.parent else []
+        is_plain = tag_of(each) != "*"
+        alike = [other.mem_id for other in siblings if other.tag == each.tag or not is_plain]
+        steps.append(f"{tag_of(each)}:nth-{'of-type' if is_plain else 'child'}({alike.index(each.mem_id) + 1})")
+    return None
+
+
+def is_positional(selector: str) -> bool:
+    return bool(_POSITIONAL.search(selector))
+
+
+def selector_fault(selector: str) -> str | None:
+    try:
+        if _XPATH.match(selector):
+            _xpath_spots(_as_xml(LexborHTMLParser("<p>").css("html")[0]), selector)
+        else:
+            LexborHTMLParser("<p>").css(selector)
+    except (SelectolaxError, ValueError):
+        return f"{selector!r} is not a valid {'XPath for elements' if _XPATH.match(selector) else 'CSS selector'}"
+    return None
+
+
+def selected(page: Page, selector: str) -> list[Spot]:
+    if _XPATH.match(selector):
+        try:
+            return _xpath_spots(_xml(page), selector)
+        except ValueError:
+            return []
+    return [Spot(node) for node in {node.mem_id: node for node in page.tree.css(selector)}.values()]
+
+
+Twin = tuple[Any, dict[Any, LexborNode]]
+
+
+@per_page
+def _xml(page: Page) -> Twin:
+    return _as_xml(page.tree.css("html")[0])
+
+
+def _as_xml(root: LexborNode) -> Twin:
+    """A copy of the very tree that is read, so that what an XPath finds can be traced back to it."""
+    from lxml import etree
+
+    top = etree.Element("html")
+    origins, pending = {top: root}, [top]
+    while pending:
+        element, last = pending.pop(), None
+        for child in origins[element].iter(include_text=True):
+            if child.is_element_node:
+                written = {k: _NOT_XML.sub("", v or "") for k, v in child.attributes.items() if _PLAIN_TAG.fullmatch(k)}
+                last = etree.SubElement(element, tag_of(child).replace("*", "unknown"), written)
+                origins[last] = child
+                pending.append(last)
+            elif child.is_text_node and last is None:
+                element.text = (element.text or "") + _NOT_XML.sub("", child.text_content or "")
+            elif child.is_text_node and last is not None:
+                last.tail = (last.tail or "") + _NOT_XML.sub("", child.text_content or "")
+    return top, origins
+
+
+def _xpath_spots(twin: Twin, selector: str) -> list[Spot]:
+    from lxml import etree
+
+    path = re.sub(r"^xpath\d?:", "", selector.strip())
+    if as_text := re.fullmatch(r"(?:string|normalize-space)\((.*)\)", path):
+        path = f"({as_text[1]})[1]"
+    try:
+        found = twin[0].getroottree().xpath(path)
+    except etree.XPathError as error:
+        raise ValueError(str(error)) from error
+    if not isinstance(found, list):
+        raise ValueError("it selects no elements")
+    return [spot for each in found if (spot := _traced(twin[1], each))]
+
+
+def _traced(origins: dict[Any, LexborNode], found: Any) -> Spot | None:
+    if not isinstance(found, str):
+        return Spot(origins[found]) if found in origins else None
+    result: Any = found
+    if result.is_attribute:
+        return Spot(origins[result.getparent()], attribute=result.attrname)
+    node = origins[result.getparent().getparent() if result.is_tail else result.getparent()]
+    return next((Spot(node, n) for n, run in enumerate(own_runs(node)) if run.text_content == found), None)

@@ -1,0 +1,171 @@
+"""From an example, a selector or cited claims to a field's recipe."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from pagewarden.errors import PageError
+from pagewarden.kinds.definition import Field
+from pagewarden.page import Page
+from pagewarden.page.data import Origin
+from pagewarden.page.likeness import coverage
+from pagewarden.page.nodes import name_words
+from pagewarden.recipes.data_paths import data_at, declared_places, state_places
+from pagewarden.recipes.examples import aptness, fitted, meanings, spots_showing
+from pagewarden.recipes.fingerprints import fingerprint, label_of
+from pagewarden.recipes.locating import locator_for, locators_for
+from pagewarden.recipes.model import FieldRecipe, Locator
+from pagewarden.recipes.recalling import claim_of_datum
+from pagewarden.recipes.selectors import selected
+from pagewarden.recipes.spots import HIDDEN, MEMORY, Spot, claim_at, text_at
+from pagewarden.witnesses.claim import Claim, Value
+
+Taught = tuple[FieldRecipe, Claim]
+
+_MOST_DECLARED = 3
+_LONGEST_QUOTE = 80
+_LONGEST_COMMONPLACE = 3
+_AS_APT = 1
+
+
+def not_on_the_page(name: str, example: object) -> PageError:
+    return PageError("invalid_request", f"examples.{name}: {str(example)[:_LONGEST_QUOTE]!r} is not on the page")
+
+
+def from_example(page: Page, name: str, field: Field, example: object, selector: str | None) -> Taught:
+    values = meanings(page, field, example)
+    if not values:
+        quoted = str(example)[:_LONGEST_QUOTE]
+        raise PageError("invalid_request", f"examples.{name}: {quoted!r} cannot be read as a {field.type} value")
+    pointed = (
+        [spot for each in selected(page, selector) for spot in _fits(page, field, each, values)] if selector else []
+    )
+    spots = pointed or spots_showing(page, field, values)
+    spot = max(spots, key=lambda spot: aptness(page, name, spot), default=None)
+    if spot and not pointed:
+        _refuse_guess(page, name, field, spot, spots)
+    claim = claim_at(page, field, spot) if spot else None
+    if spot and claim and claim.dismissed != HIDDEN:
+        return _at_spot(page, name, field, spot, claim)
+    taught = next(filter(None, (in_data(page, name, field, value) for value in values)), None)
+    if taught or (spot and claim and (taught := _at_spot(page, name, field, spot, claim))):
+        return taught
+    raise not_on_the_page(name, example)
+
+
+def _fits(page: Page, field: Field, spot: Spot, values: Sequence[Value]) -> Iterator[Spot]:
+    return filter(None, (fitted(page, field, spot.node, value, spot.attribute) for value in values))
+
+
+def _refuse_guess(page: Page, name: str, field: Field, best: Spot, spots: Sequence[Spot]) -> None:
+    """A "yes" or a "2" may stand beside many labels, which all mean something else."""
+    if field.type != "bool" and len(text_at(page, best)) > _LONGEST_COMMONPLACE:
+        return
+    close = (spot for spot in spots if aptness(page, name, best) - aptness(page, name, spot) < _AS_APT)
+    labels = sorted({label for label, is_labelled in map(label_of, close) if is_labelled})
+    if len(labels) > 1:
+        beside = ", ".join(map(repr, labels[:_MOST_DECLARED]))
+        cause = f"it stands in several places (beside {beside}); name the field as the page does, or add a selector"
+        raise PageError("invalid_request", f"examples.{name}: {cause}")
+
+
+def _at_spot(page: Page, name: str, field: Field, spot: Spot, claim: Claim) -> Taught:
+    found = fingerprint(page, spot, claim.dismissed)
+    declared = [] if field.type == "bool" else _declared(page, name, field, claim.value)
+    locators = [*locators_for(page, spot, found), *declared]
+    if not locators:
+        raise PageError("invalid_request", f"{name}: its value lies too deep in the page to be found again")
+    return FieldRecipe(locators=locators, fingerprint=found), replace(claim, dismissed=None)
+
+
+def _declared(page: Page, name: str, field: Field, value: Value) -> list[Locator]:
+    """A short value may be declared by chance for something else, so then its key has to bear the field's name."""
+    same = [locator for locator, raw in declared_places(page) if _is_value(page, field, raw, value)]
+    if field.type != "text" or len(str(value)) <= _LONGEST_COMMONPLACE:
+        same = [locator for locator in same if _bears_name(name, locator)]
+    same.sort(key=lambda locator: not _bears_name(name, locator))
+    read = ((each, data_at(page, each)) for each in same)
+    sound = (each for each, data in read if data and all(_is_value(page, field, d.value, value) for d in data))
+    return list(islice(sound, _MOST_DECLARED))
+
+
+def _bears_name(name: str, locator: Locator) -> bool:
+    return coverage(name_words(name), name_words(" ".join(map(str, (locator.at, *locator.steps))))) > 0
+
+
+def _is_value(page: Page, field: Field, raw: Any, value: Value) -> bool:
+    parsed = None if isinstance(raw, list | dict) else field.parse(raw, page)
+    return parsed is not None and field.key(parsed) == field.key(value)
+
+
+def in_data(page: Page, name: str, field: Field, value: Value) -> Taught | None:
+    """For a value that only a declaration, script state or a JSON answer holds."""
+    locators = _declared(page, name, field, value)
+    if not locators:
+        same = (place for place in state_places(page) if _is_value(page, field, place[2], value))
+        found = [Locator(way="state", at=block, steps=steps) for block, steps, _ in islice(same, _LONGEST_QUOTE)]
+        locators = sorted(found, key=lambda locator: not _bears_name(name, locator))[:1]
+    for datum in data_at(page, locators[0]) if locators else ():
+        if (claim := claim_of_datum(page, field, datum)) and field.key(claim.value) == field.key(value):
+            return FieldRecipe(locators=locators), claim
+    return None
+
+
+def spot_of_claims(page: Page, field: Field, claims: Sequence[Claim]) -> Spot | None:
+    """Where one of the claims can be read again, with no objection."""
+    for claim in claims:
+        origin = claim.origin
+        is_in_sight = origin.node is not None and (origin.source == "dom" or origin.shown_in is not None)
+        if is_in_sight and origin.node and (spot := fitted(page, field, origin.node, claim.value, origin.attribute)):
+            again = claim_at(page, field, spot)
+            if again and not again.dismissed:
+                return spot
+    return None
+
+
+def from_claims(page: Page, name: str, field: Field, claims: Sequence[Claim]) -> FieldRecipe | None:
+    """The claims give one value. None if no locator reproduces it."""
+    if spot := spot_of_claims(page, field, claims):
+        return from_spot(page, name, field, spot)
+    taught = in_data(page, name, field, claims[0].value)
+    return taught[0] if taught else None
+
+
+def from_spot(page: Page, name: str, field: Field, spot: Spot, tolerated: str | None = None) -> FieldRecipe | None:
+    claim, found = claim_at(page, field, spot, tolerated), fingerprint(page, spot, tolerated)
+    locators = locators_for(page, spot, found)
+    if claim is None or not locators:
+        return None
+    return FieldRecipe(locators=[*locators, *_declared(page, name, field, claim.value)], fingerprint=found)
+
+
+def from_selector(page: Page, name: str, field: Field, selector: str) -> Taught | None:
+    spots = [_linked(spot) if field.type == "url" else spot for spot in selected(page, selector)]
+    if claim := joined_texts(page, field, spots):
+        return FieldRecipe(locators=[Locator(way="given", at=selector)]), claim
+    read = [(spot, claim) for spot in spots if (claim := claim_at(page, field, spot))]
+    # What a user points at for a field of their own may well lie in a menu or a footer.
+    standing = [entry for entry in read if not entry[1].dismissed] or ([] if field.checks else read)
+    if len({field.key(claim.value) for _, claim in standing}) != 1:
+        return None
+    spot, claim = standing[0]
+    recipe, claim = _at_spot(page, name, field, spot, claim)
+    given = locator_for(replace(spot, run=None), "given", selector)
+    own = [each for each in recipe.locators if each.at != selector]
+    return recipe.model_copy(update={"locators": [given, *own]}), claim
+
+
+def _linked(spot: Spot) -> Spot:
+    link = None if spot.attribute else spot.node.css_first(":is([href], [src])")
+    return Spot(link, attribute="href" if "href" in link.attrs else "src") if link else spot
+
+
+def joined_texts(page: Page, field: Field, spots: Sequence[Spot]) -> Claim | None:
+    """A selector that matches several elements gives a text field all their texts, a line each."""
+    if field.type != "text" or len(spots) < 2:
+        return None
+    claims = [claim for spot in spots if (claim := claim_at(page, field, spot)) and claim.dismissed != HIDDEN]
+    if len(claims) < 2:
+        return None
+    return Claim(MEMORY, "\n".join(str(c.value) for c in claims), Origin("dom", node=spots[0].node), claims[0].snippet)
