@@ -102,8 +102,11 @@ def test_the_price_is_what_a_buyer_pays_now(markup):
 
 
 @pytest.mark.parametrize("markup", ["<p>$39.90 – $69.90</p>", "<p><b>$39.90</b> <i>-</i> <b>$69.90</b></p>"])
-def test_a_range_is_no_price(markup):
-    assert price_of(shop(markup + BUY)) is None
+def test_a_range_is_read_as_a_from_price_until_a_variant_is_known(markup):
+    assert price_of(shop(markup + BUY)) == 39.9
+    assert price_of(shop(markup + PRICE + BUY)) == 49.9
+    assert price_of(shop(markup + BUY, head=product(offer(49.9)))) == 49.9
+    assert price_of(shop(markup.replace("<p>", "<p>Estimate ") + BUY)) is None
 
 
 def test_the_pages_own_style_rules_strike_and_hide():
@@ -154,10 +157,10 @@ def test_a_lower_amount_that_is_not_understood_does_not_displace_the_price(marku
     assert price_of(shop(markup + BUY, head=product(offer(49.9)))) == 49.9
 
 
-@pytest.mark.parametrize("label", ["Ex VAT", "Zonder heffing"])
-def test_a_labelled_lower_amount_does_not_win_because_the_price_has_a_misleading_class(label):
+@pytest.mark.parametrize(("label", "price"), [("Ex VAT", 49.9), ("Zonder heffing", None)])
+def test_a_labelled_lower_amount_does_not_win_because_the_price_has_a_misleading_class(label, price):
     markup = f'<p class="price-old">$49.90</p><p>{label}: $41.58</p>'
-    assert price_of(shop(markup + "<p>.</p>" * 8 + BUY)) is None
+    assert price_of(shop(markup + "<p>.</p>" * 8 + BUY)) == price
 
 
 def test_one_node_can_be_checked_without_ranking_the_page():

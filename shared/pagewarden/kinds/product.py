@@ -15,9 +15,16 @@ from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.layout import heading, labelled, picture
 from pagewarden.witnesses.shop.codes import code_in_address, code_in_form, named_code, shown_code_wins
 from pagewarden.witnesses.shop.currency import fits_the_price, mark_of_price
+from pagewarden.witnesses.shop.naming import declared_name
 from pagewarden.witnesses.shop.offers import offered, offered_price, offered_stock
 from pagewarden.witnesses.shop.price import visible_price
-from pagewarden.witnesses.shop.price_rules import is_not_superseded, is_positive, is_to_scale, what_a_buyer_pays
+from pagewarden.witnesses.shop.price_rules import (
+    is_no_placeholder,
+    is_not_superseded,
+    is_positive,
+    is_to_scale,
+    what_a_buyer_pays,
+)
 from pagewarden.witnesses.shop.records import PRICE_KEYS, recorded_price, variant_records
 from pagewarden.witnesses.shop.stock import own_control_or_declaration, visible_stock
 from pagewarden.witnesses.state import item_records, state
@@ -77,7 +84,7 @@ PRODUCT = Kind(
             weight=3,
             required=True,
             parser=lambda raw, page: _filled_in(raw, page, _LONGEST_NAME),
-            declared=(declared("name"),),
+            declared=(declared_name,),
             state=(state("productName", "name", "title", strength=_CORROBORATING),),
             layout=(heading,),
         ),
@@ -95,7 +102,7 @@ PRODUCT = Kind(
             ),
             state=(recorded_price,),
             layout=(visible_price,),
-            checks=(is_positive, is_to_scale, is_not_superseded),
+            checks=(is_positive, is_no_placeholder, is_to_scale, is_not_superseded),
             rule=what_a_buyer_pays,
         ),
         Field(

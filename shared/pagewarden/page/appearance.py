@@ -16,7 +16,7 @@ Attributes = dict[str, str | None]
 _STRUCK_TAGS = frozenset(("s", "del", "strike"))
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 # The utility classes of the common CSS frameworks, whose sheets are linked and so never seen here.
-_HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:\w{1,3}-)?hidden|hide|d-none|ng-hide)(?:\s|$)")
+_HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:\w{1,3}-)?hidden|hide|d-none|ng-hide|display-?none|unvisible)(?:\s|$)")
 _SHOWN_ON_SOME_SCREENS = re.compile(r"(?::|\bd-\w\w-)(?:block|flex|grid|inline|table)|\bvisible-")
 # React streams a finished part of the page in a hidden box, and then moves it into place.
 _STREAMED_ID = re.compile(r"S:\w+")

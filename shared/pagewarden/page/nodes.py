@@ -22,6 +22,7 @@ BLOCK_TAGS = word_set(
 HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
+_STATE = re.compile(r" (?:has|with|no|non) [^|]*|(?<![^|]) without [^|]*")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -75,6 +76,11 @@ def names_of(node: LexborNode) -> str:
     if "-" in (node.tag or ""):
         names.append(node.tag or "")
     return "|".join(map(name_words, names))
+
+
+def without_states(names: str) -> str:
+    """A name such as "has-sidebar" or "price--with-list-price" tells a state, and not what the element is."""
+    return _STATE.sub(" ", names)
 
 
 def describe(node: LexborNode) -> str:

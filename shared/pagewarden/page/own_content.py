@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading
 from pagewarden.page.model import Page, per_page
-from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
+from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of, without_states
 from pagewarden.page.prose import prose
 from pagewarden.vocabulary import fold, matcher
 
@@ -18,7 +18,6 @@ Region = Literal["content", "furniture", "strips", "overlays"]
 _FURNITURE_TAGS = frozenset(("nav", "footer", "aside", "dialog"))
 _FURNITURE_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog", "menu"))
 _CONTROLS = frozenset(("a", "button", "option", "label", "select"))
-_STATES = (" has ", " with ", " no ", " without ")
 _MOSTLY_LINKS = 0.4
 _LESSER_PART = 0.5
 _LONGEST_STRIP_HEADING = 70
@@ -31,9 +30,7 @@ _SHORTEST_STRIP = 40
 @lru_cache(maxsize=8192)
 def is_named(names: str, vocabulary: str, key: str) -> bool:
     """Whether the result of `names_of` holds a word of one of a vocabulary's lists of names."""
-    # A name such as "has-sidebar" tells a state, and not what the element is.
-    own = (name for name in names.split("|") if not name.startswith(_STATES))
-    return bool(matcher(vocabulary, "names", key).search("|".join(own)))
+    return bool(matcher(vocabulary, "names", key).search(without_states(names)))
 
 
 def own_region(page: Page, node: LexborNode) -> Region:

@@ -10,12 +10,12 @@ MAX_STATEMENT_LENGTH = 200
 _MAX_CONTROL_LENGTH = 60
 _MAX_WORDS_BESIDE_VERB = 2
 _MAX_WORDS_AFTER_NEGATION = 2
-_CLAUSE_END = re.compile(r"[,;!|()。、]|\.(?!\d)| [-–—] ")
+_CLAUSE_END = re.compile(r"[,;!|()。、]|\.(?!\d)| [-–—]{1,2} ")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _COUNT = re.compile(r"(?<![\d.,])\d+(?![\d%]|[.,]\d)")
 _COUNT_AT_END = re.compile(r"(?<![\d.,])(\d{1,6})\+?\W{0,3}$")
 _COUNT_AT_START = re.compile(r"[\s:(>]{0,4}(\d{1,6})(?![\d%]|[.,]\d)\W{0,3}$")
-_STATEMENTS = ("not_yet", "sold_out", "in_stock", "available")
+_STATEMENTS = ("not_yet", "sold_out", "in_stock", "available", "unavailable")
 
 
 @cache
@@ -31,8 +31,14 @@ def stock_from_text(text: str) -> bool | None:
 
 @lru_cache(maxsize=4096)
 def _stock(folded: str) -> bool | None:
+    if _asks_to_be_told(folded):
+        return False
+    folded = matcher("stock", "more_to_come").sub("", folded)
     if not _any_statement().search(folded):
-        return _from_count(folded) if _COUNT.search(folded) else None
+        if not _COUNT.search(folded):
+            return None
+        whole = _from_count(folded)
+        return _from_count(_CLAUSE_END.split(folded)[0].strip()) if whole is None else whole
     if "?" in folded:
         return None
     said: set[bool | None] = set()
@@ -45,6 +51,15 @@ def _stock(folded: str) -> bool | None:
     return said.pop() if len(said) == 1 else None
 
 
+def _asks_to_be_told(folded: str) -> bool:
+    """An offer to write once the item is there."""
+    offer = matcher("stock", "notify").search(folded)
+    if not offer or matcher("stock", "no_statement").search(folded):
+        return False
+    rest = folded[offer.end() :]
+    return bool(matcher("stock", "future").search(rest) and _any_statement().search(rest))
+
+
 def _says(clause: str, phrase: re.Match[str]) -> bool | None:
     before, after = clause[: phrase.start()], clause[phrase.end() :]
     negated = _is_negated(before, after)
@@ -52,9 +67,16 @@ def _says(clause: str, phrase: re.Match[str]) -> bool | None:
         return None if negated else False
     if matcher("stock", "not_yet").search(clause):
         return False
+    if matcher("stock", "unavailable").fullmatch(phrase[0]):
+        return False if not negated and _is_filler(f"{before} {after}") else None
     if matcher("stock", "available").fullmatch(phrase[0]) and not _is_filler(f"{before} {after}"):
         return None
-    return not negated
+    if negated:
+        return False
+    # A negation that is too far off to be sure of, or a word of the future, still forbids a yes.
+    last_negation = max((word.end() for word in matcher("stock", "negation", "before").finditer(before)), default=0)
+    is_in_doubt = last_negation and not _COUNT.search(before, last_negation)
+    return None if is_in_doubt or matcher("stock", "future").search(before) else True
 
 
 def _is_negated(before: str, after: str) -> bool:

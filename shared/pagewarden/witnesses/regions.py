@@ -115,8 +115,17 @@ def _is_card(page: Page, node: LexborNode) -> bool:
     leading = [link for link in named if not might_hold_amount(text.partition(_short_text(link, _LONGEST_CARD))[0])]
     if any(link.attrs.sget("href") in pictured or _is_heading(link) for link in leading):
         return True
-    is_pictured = node.css_first("img") is not None and coverage(heading_text(page), text) < _SAME_NAME
-    return bool(named or is_pictured) and _has_twin(node)
+    picture = node.css_first("img") if coverage(heading_text(page), text) < _SAME_NAME else None
+    if picture is not None and _is_captioned(page, picture, text):
+        return True
+    return bool(named or picture) and _has_twin(node)
+
+
+def _is_captioned(page: Page, picture: LexborNode, text: str) -> bool:
+    """A box that opens by repeating what its picture shows is about that."""
+    name = " ".join(picture.attrs.sget("alt").split())
+    is_other = len(name) >= _SHORTEST_ITEM_NAME and coverage(name, heading_text(page)) < _SAME_NAME
+    return is_other and " " in name and text.startswith(name) and not might_hold_amount(name)
 
 
 def leads_away(page: Page, link: LexborNode) -> bool:

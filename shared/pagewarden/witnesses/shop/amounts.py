@@ -1,10 +1,10 @@
 """The amounts that a text shows, put together again where markup splits sign, units and cents."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
+from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
@@ -19,6 +19,7 @@ _DIGIT = re.compile(r"\d")
 _FIGURES = re.compile(r"[\d.,'’ ]{1,14}[-–—]?|[-–—]")
 _CENTS = re.compile(r"[.,]? ?\d\d(?!\d)")
 _PRICE_ENDING = re.compile(r"\d[.,](?:\d\d|[-–—])$")
+_DASH_FOR_CENTS = re.compile(r"\d[.,][-–—]$")
 _LONGEST_MARK = 6
 _LONGEST_RUN = 300
 _MOST_PARTS = 3
@@ -34,9 +35,28 @@ class Shown:
     start: int
     end: int
     node: LexborNode
-    is_range: bool = False
     is_from: bool = False
+    # For the lower end of a range: the upper one.
+    up_to: Decimal | None = None
     role: str | None = None
+    # Where the next amount starts.
+    ceiling: int = 0
+    # Words that lead up to the amount, and are not understood.
+    label: str = ""
+    # Such words follow it.
+    has_note: bool = False
+    # On which side words say that tax is included.
+    with_tax: Literal["before", "after"] | None = None
+    # Words, and not only a class, say that tax is left out.
+    is_worded_net: bool = False
+    # It stands beside its former price.
+    is_reduced: bool = False
+    # Its label is accounted for: it stands beside itself before tax, or is the option that is chosen.
+    is_explained: bool = False
+
+    @property
+    def is_former(self) -> bool:
+        return self.role in ("former", "named_former")
 
 
 def shown_amounts(page: Page, text: Prose) -> list[Shown]:
@@ -52,9 +72,37 @@ def shown_amounts(page: Page, text: Prose) -> list[Shown]:
                 shares_mark = (
                     bool(found) and taken == number and _PRICE_ENDING.search(run) and not _mark_follows(text, number)
                 )
-                if shares_mark or _is_unmarked_price(text, number):
+                if shares_mark or _is_unmarked_price(text, number) or _ends_as_money(text, number):
                     found += _in_runs(page, text, number, number)
+                elif _has_raised_cents(text, number):
+                    found += _with_raised_cents(page, text, number)
     return found
+
+
+def _ends_as_money(text: Prose, number: int) -> bool:
+    """Only money is written "499,-"."""
+    return bool(_DASH_FOR_CENTS.search(text.runs[number])) and not _is_beside_mark(text, number, number)
+
+
+def _has_raised_cents(text: Prose, number: int) -> bool:
+    """Whether this run and the next are all of an element that is named as the price."""
+    cents = "".join(text.runs[number + 1 : number + 2])
+    if not _CENTS.fullmatch(cents) or not _is_raised(text.owners[number + 1]):
+        return False
+    whole = text.holder(text.starts[number], text.starts[number + 1] + len(cents))
+    is_all = text.extents.get(whole.mem_id) == (number, number + 2)
+    return is_all and " price " in names_of(whole) and not _is_beside_mark(text, number, number + 1)
+
+
+def _with_raised_cents(page: Page, text: Prose, number: int) -> list[Shown]:
+    start, cents = text.starts[number], text.runs[number + 1]
+    end = text.starts[number + 1] + len(cents)
+    units = [amount.value for amount in find_amounts(text.runs[number], page.locale) if not amount.value % 1]
+    return [Shown(value + Decimal(cents[-2:]).scaleb(-2), None, start, end, text.holder(start, end)) for value in units]
+
+
+def _is_beside_mark(text: Prose, first: int, last: int) -> bool:
+    return _mark_follows(text, last) or (first > 0 and _mark_follows(text, first - 2))
 
 
 def _mark_follows(text: Prose, number: int) -> bool:
@@ -62,7 +110,7 @@ def _mark_follows(text: Prose, number: int) -> bool:
 
 
 def _around_mark(page: Page, text: Prose, number: int, taken: int) -> list[Shown]:
-    alone = [shown for shown in _in_runs(page, text, number, number) if shown.mark or shown.is_range]
+    alone = [shown for shown in _in_runs(page, text, number, number) if shown.mark]
     for first, last in _widenings(text, number, taken):
         joined = [shown for shown in _in_runs(page, text, first, last) if shown.mark]
         whole = next(
@@ -122,9 +170,15 @@ def _is_unmarked_price(text: Prose, number: int) -> bool:
     return any(" price " in names_of(each) for each in named)
 
 
-def _in_runs(page: Page, text: Prose, first: int, last: int) -> Iterator[Shown]:
-    offset = text.starts[first]
+def _in_runs(page: Page, text: Prose, first: int, last: int) -> list[Shown]:
+    offset, found = text.starts[first], list[Shown]()
     amounts: list[Amount] = find_amounts(" ".join(text.runs[first : last + 1]), page.locale)
+    lower_end: Shown | None = None
     for amount in amounts:
         start, end = offset + amount.start, offset + amount.end
-        yield Shown(amount.value, amount.mark, start, end, text.holder(start, end), amount.is_range, amount.is_from)
+        shown = Shown(amount.value, amount.mark, start, end, text.holder(start, end), amount.is_from)
+        if amount.is_range and lower_end:
+            lower_end.is_from, lower_end.up_to, shown.role = True, shown.value, "range"
+        lower_end = shown if amount.is_range and not lower_end else None
+        found.append(shown)
+    return found

@@ -10,7 +10,7 @@ from pagewarden.page.appearance import look_of
 from pagewarden.page.nodes import lineage, names_of
 from pagewarden.page.prose import prose, prose_of
 from pagewarden.values.stock import is_buy_control, stock_from_text
-from pagewarden.vocabulary import matcher
+from pagewarden.vocabulary import fold, matcher
 from pagewarden.witnesses.nearness import heading_runs
 from pagewarden.witnesses.regions import why_unseen
 
@@ -23,6 +23,7 @@ _LONGEST_RAW_TEXT = 2000
 _LEVELS_OF_PICKER = 4
 _RUNS_READ = 60
 _MOST_CONTROLS = 20
+_LONGEST_NOTICE = 30
 
 
 class Control(NamedTuple):
@@ -41,11 +42,16 @@ def buy_controls(page: Page) -> list[Control]:
             continue
         names = (node.attrs.sget(name) for name in ("value", "aria-label", "alt"))
         words = " ".join(raw.split()) or next(filter(None, names), "")
-        if is_buy_control(words) or stock_from_text(words) is False:
+        if is_buy_control(words) or stock_from_text(words) is False or offers_notice(words):
             control = _control(page, node, words)
             if control and not why_unseen(page, node):
                 found.append(control)
     return found[:_MOST_CONTROLS] or _plain_controls(page)
+
+
+def offers_notice(words: str) -> bool:
+    """A bare "Notify me" mostly stands in for the buy control, though it may be about the price."""
+    return len(words) <= _LONGEST_NOTICE and bool(matcher("stock", "notify").fullmatch(fold(words).strip("!. ")))
 
 
 def _plain_controls(page: Page) -> list[Control]:
@@ -53,7 +59,7 @@ def _plain_controls(page: Page) -> list[Control]:
     text = prose(page)
     near = (n for start in heading_runs(page) for n in range(start, min(start + _RUNS_READ, len(text.runs))))
     worded = ((text.owners[number], text.runs[number]) for number in near if is_buy_control(text.runs[number]))
-    plain = ((node, words) for node, words in worded if node.tag in ("div", "span", "a") and not why_unseen(page, node))
+    plain = ((node, words) for node, words in worded if _could_be_button(node) and not why_unseen(page, node))
     return [
         Control(node, words, True, "disabled" in names_of(node))
         for node, words in plain
@@ -61,12 +67,16 @@ def _plain_controls(page: Page) -> list[Control]:
     ]
 
 
+def _could_be_button(node: LexborNode) -> bool:
+    return node.tag in ("div", "span", "a") or "-" in (node.tag or "")
+
+
 def _control(page: Page, node: LexborNode, all_words: str) -> Control | None:
     words = _visible_words(page, node) or all_words
     attributes = node.attributes
     disabled = "disabled" in attributes or attributes.get("aria-disabled") == "true"
     disabled = disabled or "disabled" in (attributes.get("class") or "").split()
-    refuses = stock_from_text(words) is False
+    refuses = stock_from_text(words) is False or offers_notice(words)
     if is_buy_control(words):
         # Themes keep both wordings in the button and show one of them by a rule that may not be seen here.
         return Control(node, words, not (refuses and disabled), disabled)

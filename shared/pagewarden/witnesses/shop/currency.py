@@ -1,13 +1,17 @@
 """The currency of the price that was settled on."""
 
+import re
 from collections.abc import Iterator
 
 from pagewarden.kinds.definition import Field
-from pagewarden.values.currency import code_fits_mark, settle_currency
+from pagewarden.page import Page, per_page
+from pagewarden.values.currency import code_fits_mark, codes_for, settle_currency
 from pagewarden.witnesses.claim import Claim
 from pagewarden.witnesses.inquiry import Inquiry
 
 _MARK_STRENGTH = 0.7
+# It opens with plain letters, which makes the search of a whole page quick.
+_CURRENCY_SETTING = re.compile(r"""urrency(?:_?[cC]ode|_?[iI]so\w{0,5})?\W{1,8}(?:active\W{1,6})?([A-Z]{3})["'\\]""")
 
 
 def _shown_price(inquiry: Inquiry) -> Claim | None:
@@ -17,8 +21,26 @@ def _shown_price(inquiry: Inquiry) -> Claim | None:
 
 def mark_of_price(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
     shown = _shown_price(inquiry)
-    if shown and (code := settle_currency(shown.mark, inquiry.page.locale)):
+    if shown and (code := _meaning(inquiry, shown.mark)):
         yield Claim("layout", code, shown.origin, shown.snippet, _MARK_STRENGTH)
+
+
+def _meaning(inquiry: Inquiry, mark: str | None) -> str | None:
+    """A shared sign means what the page's scripts say. Its language tag is often only the theme's."""
+    local, codes = settle_currency(mark, inquiry.page.locale), codes_for(mark)
+    winner = inquiry.verdict("price").winner
+    if len(codes) < 2 or (winner and any(claim.mark for claim in winner.claims if claim.witness == "declared")):
+        return local
+    named = _codes_in_scripts(inquiry.page).intersection(codes)
+    if not named or local in named:
+        return local
+    # Scripts of third parties come with dollars filled in.
+    return named.pop() if len(named) == 1 and not (local and "USD" in named) else None
+
+
+@per_page
+def _codes_in_scripts(page: Page) -> set[str]:
+    return set(_CURRENCY_SETTING.findall(page.source))
 
 
 def fits_the_price(inquiry: Inquiry, claim: Claim) -> str | None:

@@ -56,6 +56,8 @@ def _narrowed(inquiry: Inquiry, offers: list[Offer]) -> list[Offer]:
     page = inquiry.page
     in_address = address_ids(inquiry)
     tests: tuple[Callable[[Offer], object], ...] = (
+        # A product's markup may enclose the cards of other items, and so take in their offers.
+        lambda offer: offer.terms.origin.source == "json-ld" or not _is_elsewhere(page, offer),
         _is_new,
         lambda offer: _is_at_address(offer, page.snapshot.url) or _is_at_address(offer, inquiry.request.url),
         lambda offer: _ids(offer) & in_address,
@@ -66,6 +68,11 @@ def _narrowed(inquiry: Inquiry, offers: list[Offer]) -> list[Offer]:
         if len(offers) > 1:
             offers = [offer for offer in offers if test(offer)] or offers
     return offers
+
+
+def _is_elsewhere(page: Page, offer: Offer) -> bool:
+    node = offer.terms.origin.node
+    return node is not None and why_elsewhere(page, node) is not None
 
 
 def _is_new(offer: Offer) -> bool:

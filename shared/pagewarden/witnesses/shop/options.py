@@ -27,8 +27,8 @@ def small_boxes(page: Page, shown: Shown) -> list[LexborNode]:
     return boxes
 
 
-def untaken_options(page: Page, amounts: list[Shown]) -> list[Shown]:
-    """Those in a picker, or in a row of like boxes with other amounts, unless the page marks them as chosen."""
+def options_among(page: Page, amounts: list[Shown]) -> list[tuple[Shown, bool]]:
+    """Those in a picker, or in a row of like boxes with other amounts, and whether the page marks each as chosen."""
     text = prose(page)
     boxes = {shown.start: small_boxes(page, shown) for shown in amounts}
     rows: dict[int, LexborNode] = {}
@@ -40,9 +40,20 @@ def untaken_options(page: Page, amounts: list[Shown]) -> list[Shown]:
             if _are_alike(one, other) and (
                 level > 1 or (_has_words(text, one, first) and _has_words(text, other, second))
             ):
-                rows |= {first.start: one, second.start: other}
+                pairs = ((first, second, one), (second, first, other))
+                rows |= {shown.start: box for shown, beside, box in pairs if not _stands_out(shown, beside)}
     choices = ((shown, rows.get(shown.start) or _control_around(text, shown, boxes[shown.start])) for shown in amounts)
-    return [shown for shown, choice in choices if choice is not None and not _is_chosen(choice)]
+    return [(shown, _is_chosen(choice)) for shown, choice in choices if choice is not None]
+
+
+def _stands_out(shown: Shown, beside: Shown) -> bool:
+    """Lines of a price block are built alike too, but there one amount is plainly the price and the other is not."""
+
+    def plainness(each: Shown) -> int:
+        is_told = each.role in ("price", "some_price", "current") or each.is_explained
+        return 2 if is_told else int(not each.label)
+
+    return plainness(shown) > plainness(beside)
 
 
 def _are_alike(one: LexborNode, other: LexborNode) -> bool:
@@ -56,10 +67,29 @@ def _has_words(text: Prose, box: LexborNode, shown: Shown) -> bool:
 
 def _control_around(text: Prose, shown: Shown, boxes: list[LexborNode]) -> LexborNode | None:
     for box in reversed(boxes):
-        is_control = box.tag in ("option", "label", "button") or box.attrs.sget("role") in ("option", "radio")
-        if is_control or matcher("markup_names", "control", "options").search(names_of(box)):
+        is_control = (
+            box.tag in ("option", "button")
+            or box.attrs.sget("role") in ("option", "radio")
+            or _is_a_controls_label(box)
+        )
+        if box.tag == "button" and not _has_words(text, box, shown):
+            return None
+        if (
+            is_control
+            or _opens_with_tick_box(box)
+            or matcher("markup_names", "control", "options").search(names_of(box))
+        ):
             return None if is_buy_control(text.text[text.span(box)[0] : shown.start]) else box
     return None
+
+
+def _is_a_controls_label(box: LexborNode) -> bool:
+    return box.tag == "label" and ("for" in box.attrs or box.css_first("input") is not None)
+
+
+def _opens_with_tick_box(box: LexborNode) -> bool:
+    first = next((child for child in box.iter() if child.is_element_node), None)
+    return first is not None and first.tag == "input" and first.attrs.sget("type").lower() in ("checkbox", "radio")
 
 
 def _is_chosen(choice: LexborNode) -> bool:

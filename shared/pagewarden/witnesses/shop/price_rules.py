@@ -8,19 +8,31 @@ from math import inf
 from pagewarden.values.currency import listed, local_currency, settle_currency
 from pagewarden.witnesses.claim import CLOSE, SURE, Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
+from pagewarden.witnesses.shop.price import page_amounts
 from pagewarden.witnesses.shop.roles import FORMER, NET, OBJECTIONS
 
 # Strengths of a visible price.
 _WELL_SUPPORTED = 0.65
 _BEYOND_DOUBT = 0.8
 _IN_PASSING = 0.3
+# A declared price that is this much less prominent than another amount is in doubt.
+_OUTSHONE = 0.3
 # A stale declaration is seldom off by more than this factor.
 _LARGEST_STEP = 3
+_TOKEN_PRICES = tuple(map(Decimal, ("0.01", "1", "99999.99", "999999", "999999.99", "9999999")))
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def is_positive(_inquiry: Inquiry, claim: Claim) -> str | None:
     return None if isinstance(claim.value, Decimal) and claim.value > 0 else "zero is a placeholder, not a price"
+
+
+def is_no_placeholder(inquiry: Inquiry, claim: Claim) -> str | None:
+    """Feeds demand a price, so shops that publish none declare a token one."""
+    if claim.witness not in ("declared", "state") or claim.value not in _TOKEN_PRICES or inquiry.page.json is not None:
+        return None
+    is_shown = any(shown.value == claim.value and not shown.dismissed for shown in _visible(inquiry))
+    return None if is_shown else "it is a token amount that the page does not show"
 
 
 def is_not_superseded(inquiry: Inquiry, claim: Claim) -> str | None:
@@ -32,6 +44,9 @@ def is_not_superseded(inquiry: Inquiry, claim: Claim) -> str | None:
     against = max((shown for shown in same if shown.dismissed in telling), key=lambda s: s.strength, default=None)
     current = max((shown.strength for shown in same if not shown.dismissed), default=0)
     if against is None or (current and current >= against.strength - CLOSE):
+        return None
+    if against.dismissed == OBJECTIONS["unit"] and not any(map(_is_plausible, _visible(inquiry))):
+        # Cloth and cable have no other price than that of a measure.
         return None
     return f"the page shows this amount, but {against.dismissed}"
 
@@ -51,6 +66,10 @@ def is_to_scale(inquiry: Inquiry, claim: Claim) -> str | None:
     return None
 
 
+def _is_plausible(shown: Claim) -> bool:
+    return not shown.dismissed and shown.strength >= _IN_PASSING
+
+
 def _visible(inquiry: Inquiry) -> list[Claim]:
     return [claim for claim in inquiry.heard["price"] if claim.origin.source == "dom"]
 
@@ -61,15 +80,22 @@ def what_a_buyer_pays(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling |
     strength = visible.strength("layout") if visible else 0
     if shown := [rival for rival in declared if rival.strength("layout")]:
         winner = shown[0] if len(shown) == 1 else _clear_leader(shown)
-        if winner is None or (winner.strength("layout") < _IN_PASSING and strength >= _BEYOND_DOUBT):
+        if winner is None or (strength >= _WELL_SUPPORTED and strength - winner.strength("layout") >= _OUTSHONE):
             return None
         return Ruling(winner, "the declared price is shown as the current one", winner.strength("layout") < SURE)
+    if visible and len(declared) == 1 and _is_in_range(inquiry, declared[0], visible):
+        return Ruling(declared[0], "the declared price lies in the range that is shown")
     if visible and (strength >= _needed(inquiry, visible, declared) or (len(visible.witnesses) > 1 and not declared)):
         reason = "no declared price is shown as the current one, and this visible price is well supported"
         return Ruling(visible, reason, disputed=bool(declared))
     if len(declared) == 1 and not any(rival.strength("layout") >= SURE for rival in rivals):
         return Ruling(declared[0], "the declaration wins over script state", disputed=True)
     return None
+
+
+def _is_in_range(inquiry: Inquiry, declared: Candidate, visible: Candidate) -> bool:
+    ranges = (shown for shown, _ in page_amounts(inquiry.page) if shown.value == visible.value)
+    return any(shown.up_to and shown.value < Decimal(str(declared.value)) <= shown.up_to for shown in ranges)
 
 
 def _needed(inquiry: Inquiry, visible: Candidate, declared: list[Candidate]) -> float:

@@ -1,52 +1,56 @@
-"""What each amount is, from the words, the markup and the other amounts beside it."""
+"""What each amount is, from the words and the markup around it."""
 
 import re
-from decimal import Decimal
-from itertools import islice, pairwise
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, main_headings
-from pagewarden.page.nodes import lineage, names_of
+from pagewarden.page.nodes import lineage, names_of, without_states
 from pagewarden.page.prose import Prose, prose_of
-from pagewarden.values.currency import codes_for
-from pagewarden.vocabulary import fold, meanings, phrases
+from pagewarden.vocabulary import fold, meanings
 from pagewarden.witnesses.regions import why_elsewhere
 from pagewarden.witnesses.shop.amounts import Shown, shown_amounts
-from pagewarden.witnesses.shop.wording import role_after, role_before
+from pagewarden.witnesses.shop.relations import relate
+from pagewarden.witnesses.shop.wording import (
+    has_unknown_words,
+    is_unknown_label,
+    role_after,
+    role_before,
+    side_with_tax,
+)
 
 FORMER = "it is a former or list price"
 NET = "it is the price before tax, beside the full one"
 OBJECTIONS = {
     "former": FORMER,
+    "named_former": FORMER,
     "net_of_pair": NET,
     "saving": "it is a saving",
     "charge": "it is a charge for delivery or an extra",
     "threshold": "it is a threshold",
     "instalment": "it is an instalment or a price for a period",
     "unit": "it is a price for a unit of measure",
-    "conditional": "it is for members, for a used item or under some other condition",
+    "conditional": "it is for members, for a quantity or under some other condition",
+    "used": "it is for a used item",
+    "estimate": "it is an estimate or a conversion",
     "total": "it is a total",
-    "range": "it is one end of a range",
+    "range": "it is the upper end of a range",
     "zero": "it is zero",
 }
 _WORDS_REACH = 70
 _LONGEST_LABEL = 45
 _LEVELS_NAMED = 4
-# Amounts with no more text than this between them are read as a pair.
-_PAIR_GAP = 60
-_HIGHEST_TAX_FACTOR = Decimal("1.28")
-_DEEPEST_UNSTATED_CUT = Decimal("2.5")
-_ENDS_IN_WORD = re.compile(r"[^\W\d_]{4}\W{0,3}$")
-_STARTS_WITH_WORD = re.compile(r"\W{0,3}[^\W\d_]{2}")
-_MOST_FORMER = 20
+_ORDER = (*OBJECTIONS, "net", "piece", "opening", "current", "regular", "price", "some_price")
+_WORD = re.compile(r"[^\W\d_]{2}")
 _LOCAL_TEXT = 600
-_PERCENT = re.compile(r"(\d{1,2}) ?%")
+
+Amounts = list[tuple[Shown, str | None]]
 
 
-def read_amounts(page: Page, text: Prose) -> list[tuple[Shown, str | None]]:
+def read_amounts(page: Page, text: Prose) -> Amounts:
     """Each amount in a text, with the reason why it is not the main item's price, if there is one."""
     amounts = shown_amounts(page, text)
     reasons = [
@@ -57,22 +61,14 @@ def read_amounts(page: Page, text: Prose) -> list[tuple[Shown, str | None]]:
         if not reasons[number]:
             # An item may be called "Gift card" or "Bread basket", so its name says nothing of an amount.
             floor = max([amounts[number - 1].end if number else 0, *(end for end in name_ends if end <= shown.start)])
-            ceiling = amounts[number + 1].start if number + 1 < len(amounts) else len(text.text)
-            shown.role = _role(page, text, shown, floor, ceiling)
+            shown.ceiling = amounts[number + 1].start if number + 1 < len(amounts) else len(text.text)
+            _read_role(page, text, shown, floor)
     own = [shown for shown, reason in zip(amounts, reasons, strict=True) if not reason]
-    former = {shown.value for shown in own if shown.role == "former"}
-    for shown in own:
-        if shown.role == "net" and any(
-            shown.value < other <= shown.value * _HIGHEST_TAX_FACTOR for other in islice(former, _MOST_FORMER)
-        ):
-            shown.role = "net_of_pair"
-    for first, second in pairwise(shown for shown in own if shown.role not in OBJECTIONS):
-        if second.start - first.end <= _PAIR_GAP and _in_one_currency(first, second):
-            _read_as_pair(text, first, second, former)
+    relate(text, [shown for shown in own if shown.value], page.locale)
     return [(shown, reason or OBJECTIONS.get(shown.role or "")) for shown, reason in zip(amounts, reasons, strict=True)]
 
 
-def amounts_at(page: Page, node: LexborNode) -> list[tuple[Shown, str | None]]:
+def amounts_at(page: Page, node: LexborNode) -> Amounts:
     """As `read_amounts`, for the amounts in one element. Only its near surroundings are read, so this is cheap."""
     box = node
     for outer in islice(lineage(node), 1, None):
@@ -84,26 +80,40 @@ def amounts_at(page: Page, node: LexborNode) -> list[tuple[Shown, str | None]]:
     return [entry for entry in read_amounts(page, text) if entry[0].start < end and entry[0].end > start]
 
 
-def _role(page: Page, text: Prose, shown: Shown, floor: int, ceiling: int) -> str | None:
+def _read_role(page: Page, text: Prose, shown: Shown, floor: int) -> None:
     if not shown.value:
-        return "zero"
-    if look_of(page, shown.node).struck or look_of(page, text.owners[text.run_at(shown.end - 1)]).struck:
-        return "former"
-    if shown.is_range:
-        return "range"
-    reach = min(ceiling, shown.end + _WORDS_REACH)
+        shown.role = "zero"
+    elif look_of(page, shown.node).struck or look_of(page, text.owners[text.run_at(shown.end - 1)]).struck:
+        shown.role = "former"
+    elif not shown.role:
+        _read_words(page, text, shown, floor)
+
+
+def _read_words(page: Page, text: Prose, shown: Shown, floor: int) -> None:
+    reach = min(shown.ceiling, shown.end + _WORDS_REACH)
     line, line_break, _ = _seen(page, text, shown.end, reach).partition("\n")
-    leads_on = not line_break and reach == ceiling < len(text.text)
+    leads_on = not line_break and reach == shown.ceiling < len(text.text)
     follows_amount = (
         floor > 0 and not text.text[floor : shown.start].strip(" -−–") and text.text[shown.start - 1] == " "
     )
-    roles = [
-        role_before(_words_before(page, text, shown, floor), follows_amount=follows_amount),
-        role_after(line.strip() or _own_next_line(page, text, shown, ceiling), leads_on=leads_on),
-        _role_by_name(page, text, shown, floor, ceiling),
-    ]
-    order = (*OBJECTIONS, "net", "piece", "current", "regular", "price")
-    return next((role for role in order if role in roles), None)
+    before = _words_before(page, text, shown, floor)
+    after = line.strip() or _own_next_line(page, text, shown, shown.ceiling)
+    boxes = _own_box(page, text, shown, floor, shown.ceiling)
+    worded = [role_before(before, follows_amount=follows_amount), role_after(after, leads_on=leads_on)]
+    opens_line = not floor or "\n" in text.text[max(floor, shown.start - _WORDS_REACH) : shown.start]
+    shown.with_tax = side_with_tax(before, after, opens_line=opens_line, leads_on=leads_on)
+    if shown.with_tax and not opens_line and worded[0] == "net":
+        # In "82 ex VAT 99 inc VAT" each amount has the words that follow it.
+        worded[0] = None
+    roles = [*worded, _role_by_name(boxes)]
+    shown.role = next((role for role in _ORDER if role in roles), None)
+    shown.is_worded_net = "net" in worded
+    # Words on the same line, but outside the amount's own box, are as often a badge or a rating as a label.
+    is_label = before.endswith(":") or _WORD.search(text.text[text.span((boxes or [shown.node])[-1])[0] : shown.start])
+    if is_label and not worded[0] and is_unknown_label(before):
+        shown.label = before
+    own_end = min(text.span((boxes or [shown.node])[-1])[1], shown.end + len(line))
+    shown.has_note = not (worded[1] or shown.with_tax) and has_unknown_words(fold(text.text[shown.end : own_end]))
 
 
 def _seen(page: Page, text: Prose, start: int, end: int) -> str:
@@ -150,49 +160,9 @@ def _own_next_line(page: Page, text: Prose, shown: Shown, ceiling: int) -> str:
     return ""
 
 
-def _role_by_name(page: Page, text: Prose, shown: Shown, floor: int, ceiling: int) -> str | None:
-    for node in _own_box(page, text, shown, floor, ceiling)[:_LEVELS_NAMED]:
-        if roles := meanings(names_of(node), "markup_names", "role"):
-            return next((role for role in roles if role in OBJECTIONS), roles[0])
+def _role_by_name(boxes: list[LexborNode]) -> str | None:
+    for node in boxes[:_LEVELS_NAMED]:
+        if roles := meanings(without_states(names_of(node)), "markup_names", "role"):
+            role = next((role for role in roles if role in OBJECTIONS), roles[0])
+            return "named_former" if role == "former" else role
     return None
-
-
-def _in_one_currency(first: Shown, second: Shown) -> bool:
-    return not (first.mark and second.mark) or not set(codes_for(first.mark)).isdisjoint(codes_for(second.mark))
-
-
-def _read_as_pair(text: Prose, first: Shown, second: Shown, former: set[Decimal]) -> None:
-    """`former` holds the amounts already known to be former prices."""
-    if first.value == second.value:
-        return
-    low, high = sorted((first, second), key=lambda shown: shown.value)
-    between = text.text[first.end : second.start].strip().lower()
-    # The lower amount may as well be a saving, an instalment or a fee, in wording that is not known.
-    could_be_reduced = low.value + high.value not in former and _is_bare(text, low)
-    if low is first and between in phrases("amounts", "range"):
-        first.role = second.role = "range"
-    elif low.role == "net" and high.value <= low.value * _HIGHEST_TAX_FACTOR:
-        low.role = "net_of_pair"
-    elif low.role == "piece" and high.role != "piece":
-        low.role = "unit"
-    elif (low.role == "current" != high.role) or _discounts(text, low, high):
-        high.role = "former"
-    elif could_be_reduced and high.value <= low.value * _DEEPEST_UNSTATED_CUT:
-        if high.role == "regular":
-            high.role = "former"
-        elif high.role is None and not any(map(str.isalpha, between)):
-            high.role = "higher"
-
-
-def _is_bare(text: Prose, shown: Shown) -> bool:
-    before = text.text[max(0, shown.start - _WORDS_REACH) : shown.start].rpartition("\n")[2]
-    after = text.text[shown.end : shown.end + _WORDS_REACH].partition("\n")[0]
-    return shown.role == "price" or not (_ENDS_IN_WORD.search(before) or _STARTS_WITH_WORD.match(after))
-
-
-def _discounts(text: Prose, low: Shown, high: Shown) -> bool:
-    """Whether a percentage beside two amounts is the step from one to the other."""
-    start, end = min(low.start, high.start), max(low.end, high.end)
-    around = text.text[max(0, start - _LONGEST_LABEL) : end + _LONGEST_LABEL]
-    cut = 100 - 100 * low.value / high.value
-    return any(abs(int(percent) - cut) <= 1 for percent in _PERCENT.findall(around))

@@ -1,23 +1,31 @@
 """Stock as the visible page tells it, and how that is weighed against the declaration."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field, declaration_wins
 from pagewarden.page import Page
 from pagewarden.page.data import Origin
 from pagewarden.page.heading import around_heading, main_headings
-from pagewarden.page.nodes import contains
+from pagewarden.page.nodes import children, contains, lineage, names_of
 from pagewarden.page.prose import prose
 from pagewarden.values.stock import stock_from_text
+from pagewarden.vocabulary import matcher, phrases
 from pagewarden.witnesses.claim import Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.nearness import distance, heading_runs, near_heading, run_of
 from pagewarden.witnesses.regions import why_unseen
-from pagewarden.witnesses.shop.controls import Control, buy_controls, is_in_picker
+from pagewarden.witnesses.shop.controls import Control, buy_controls, is_in_picker, offers_notice
 
 _REFUSING_CONTROL = 0.95
+_STOCK_LINE = 0.8
 _BUYING_CONTROL = 0.65
 _BADGE = 0.7
+_INDIRECT = 0.55
 _DOUBTFUL_BADGE = 0.4
 # How many pieces of text from the heading, or from its buy control, wording is still about the main item.
 _BADGE_REACH = 60
@@ -27,6 +35,10 @@ _RUNS_READ_BEFORE = 30
 _LONGEST_BADGE = 90
 _MOST_RUNS = 4
 _MOST_BADGE_WORDS = 8
+_MOST_WORDS_OF_APOLOGY = 11
+_SENTENCE_END = re.compile(r"[.!] | \(")
+_LEVELS_NAMED = 2
+_SIZE = re.compile(r"(?:(?:EU|UK|US) )?(?:\d{1,2}(?:[.,]5)?|\d?X{0,3}[SML])")
 
 
 def visible_stock(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
@@ -37,10 +49,27 @@ def visible_stock(inquiry: Inquiry, _field: Field) -> Iterator[Claim]:
         origin = Origin("dom", node=control.node)
         if not control.buys:
             aside = "another control buys the item" if can_buy else None
-            yield Claim("layout", False, origin, control.words, _REFUSING_CONTROL, dismissed=aside)
+            strength = _INDIRECT if offers_notice(control.words) else _REFUSING_CONTROL
+            yield Claim("layout", False, origin, control.words, strength, dismissed=aside)
         elif not control.disabled:
             yield Claim("layout", True, origin, control.words, _BUYING_CONTROL)
-    yield from _badges(page, controls)
+    badges = list(_badges(page, controls))
+    is_unanimous = not any(badge.value and badge.strength == _BADGE and not badge.dismissed for badge in badges)
+    for badge in badges:
+        is_firm = is_unanimous and badge.strength == _BADGE
+        yield replace(badge, strength=_strength_of_refusal(badge, can_buy=can_buy)) if is_firm else badge
+
+
+def _strength_of_refusal(badge: Claim, *, can_buy: bool) -> float:
+    """The line that states the stock is no stray badge. With no live buy control, it stands in the control's place."""
+    boxes = islice(lineage(badge.origin.node), _LEVELS_NAMED) if badge.origin.node else ()
+    names = "|".join(map(names_of, boxes))
+    if not matcher("markup_names", "stock", "line").search(names):
+        return _BADGE
+    if not can_buy:
+        return _REFUSING_CONTROL
+    # A box that is made only for this message may be hidden by a linked style sheet.
+    return _BADGE if matcher("markup_names", "stock", "message").search(names) else _STOCK_LINE
 
 
 def _own_controls(page: Page) -> list[Control]:
@@ -61,14 +90,37 @@ def _badges(page: Page, controls: list[Control]) -> Iterator[Claim]:
         if not any(distance(page, run, number) <= reach for run, reach in reaches):
             continue
         owner, words = text.owners[number], _statement(page, number)
-        if len(words) > _LONGEST_BADGE or (stock := stock_from_text(words)) is None:
+        if len(words) > _LONGEST_BADGE:
+            continue
+        stock = stock_from_text(words)
+        if stock is None and not _is_named_sold_out(owner):
             continue
         if owner.tag == "h1" or any(contains(control.node, owner) for control in controls):
             continue
-        aside = why_unseen(page, owner) or ("it is about one option or branch" if is_in_picker(owner) else None)
+        aside = why_unseen(page, owner) or ("it is about one option or branch" if _is_of_option(page, owner) else None)
         is_before = all(number < run - _CONTROL_REACH for run, _ in reaches)
-        strength = _DOUBTFUL_BADGE if is_before or len(words.split()) > _MOST_BADGE_WORDS else _BADGE
-        yield Claim("layout", stock, Origin("dom", node=owner), words, strength, dismissed=aside)
+        strength = _DOUBTFUL_BADGE if is_before or _is_wordy(words, stock) else _BADGE
+        strength = min(strength, _INDIRECT) if stock is None else strength
+        yield Claim("layout", bool(stock), Origin("dom", node=owner), words, strength, dismissed=aside)
+
+
+def _is_wordy(words: str, stock: bool | None) -> bool:
+    """Bad news takes more words than good."""
+    first_sentence = _SENTENCE_END.split(words)[0]
+    statement = first_sentence if stock_from_text(first_sentence) == stock else words
+    return len(statement.split()) > (_MOST_BADGE_WORDS if stock else _MOST_WORDS_OF_APOLOGY)
+
+
+def _is_named_sold_out(node: LexborNode) -> bool:
+    return set(phrases("markup_names", "stock", "sold_out")) <= set(node.attrs.sget("class").split())
+
+
+def _is_of_option(page: Page, node: LexborNode) -> bool:
+    """In a picker, or in a row of a list that opens with a size."""
+    row = next((each for each in islice(lineage(node), _LEVELS_NAMED) if each.tag == "li"), None)
+    opening = prose(page).runs[run_of(page, row)] if row is not None else ""
+    has_siblings = row is not None and row.parent is not None and len(children(row.parent)) > 1
+    return is_in_picker(node) or bool(has_siblings and _SIZE.fullmatch(opening))
 
 
 def _statement(page: Page, number: int) -> str:
@@ -84,10 +136,20 @@ def _statement(page: Page, number: int) -> str:
     return text.runs[number]
 
 
+def _is_stock_in_doubt(inquiry: Inquiry, rivals: Sequence[Candidate]) -> bool:
+    """Many shops declare "in stock" whatever is left. A badge to the contrary is stray only beside a live control."""
+    refusal = max((rival.strength("layout") for rival in rivals if rival.value is False), default=0)
+    assent = max((rival.strength("layout") for rival in rivals if rival.value), default=0)
+    is_declared = any(rival.value and rival.strength("declared") for rival in rivals)
+    return is_declared and (refusal >= _STOCK_LINE or (refusal >= _BADGE and assent < _BUYING_CONTROL))
+
+
 def own_control_or_declaration(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling | None:
     for rival in rivals:
         if rival.value is False and rival.strength("layout") >= _REFUSING_CONTROL:
-            return Ruling(rival, "the item's own buy control says that it cannot be bought")
+            return Ruling(rival, "the item's own buy control or stock line says that it cannot be bought")
+    if _is_stock_in_doubt(inquiry, rivals):
+        return None
     if ruling := declaration_wins(inquiry, [rival for rival in rivals if rival.strength("declared")]):
         return ruling
     backed = [rival for rival in rivals if len(rival.witnesses) > 1]

@@ -2,15 +2,30 @@
 
 import re
 from functools import cache
+from typing import Literal
 
 from pagewarden.values.stock import is_buy_control
 from pagewarden.vocabulary import fold, matcher, meaning
 
 _MOST_WORDS_BETWEEN = 3
+_KNOWN_WORDS = (
+    ("price_roles", "with_tax"),
+    ("price_roles", "harmless"),
+    ("price_roles", "unit", "pieces"),
+    ("stock", "in_stock"),
+    ("amounts", "from_before"),
+)
 _SIGN = re.compile(r"(?:^|[^\w%)] ?|\s)([-−–+])$")
 _TIMES = re.compile(r"\d ?[x×](?: de| of| sans frais)?$")
 _TIMES_AFTER = re.compile(r"[x×] ?\d")
 _MULTIBUY = re.compile(r"\b(?:[2-9]|\d\d)\+? (?:for|fur|pour|por|voor|or more)$|\d ?(?:kg|g|l|ml|m) ?=$")
+_CUT = re.compile(r"\d ?%\)?(?: \w{1,12})?:?$")
+_LEADING_COUNT = re.compile(r"\[? ?\d{1,3} ")
+_BADGE = re.compile(r"(?:\w{1,12} )?\d{1,2} ?%(?: \w{1,12})?$")
+# European law has shops show their lowest price of the last thirty days.
+_THIRTY_DAYS = re.compile(r"(?<![\d.,])30[ -]?[^\W\d_]{2}")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_SEPARATOR = re.compile(r"[|·•]")
 _BREAK = re.compile(r"[%!|]|\. ")
 
 
@@ -18,11 +33,19 @@ def role_before(words: str, *, follows_amount: bool) -> str | None:
     """`words` are folded. `follows_amount`: a dash here joins a range, and is no minus sign."""
     if is_buy_control(words):
         return "price"
-    if (sign := _SIGN.search(words)) and (words == sign[1] or sign[1] in "+−") and not follows_amount:
+    if words.endswith("("):
+        return None
+    if (
+        (sign := _SIGN.search(words))
+        and (words.rpartition("(")[2] == sign[1] or sign[1] in "+−")
+        and not follows_amount
+    ):
         return "charge" if sign[1] == "+" else "saving"
     if _TIMES.search(words):
         return "instalment"
-    if _MULTIBUY.search(words.rstrip(": ")):
+    if _MULTIBUY.search(words.rstrip(": ")) or _from_a_quantity().fullmatch(words):
+        return "conditional"
+    if (cut := _CUT.search(words)) and matcher("price_roles", "before", "conditional").search(words[: cut.start()]):
         return "conditional"
     roles = [
         meaning(phrase[0], "price_roles", "before")
@@ -33,8 +56,64 @@ def role_before(words: str, *, follows_amount: bool) -> str | None:
     if is_saving_stated or (roles[-1:] == ["charge"] and _is_free_badge(words)):
         return None
     if roles and roles[-1] == "current":
-        return "conditional" if "conditional" in roles else "current"
-    return next((role for role in reversed(roles) if role != "price"), "price" if roles else None)
+        return next((role for role in roles if role in ("conditional", "used")), "current")
+    role = next((role for role in reversed(roles) if role != "price"), "price" if roles else None)
+    if role == "conditional" and _is_lifted(words):
+        return "price"
+    return _kind_of_price(words) if role == "price" else role
+
+
+def _is_lifted(words: str) -> bool:
+    """As in "not a member"."""
+    condition = matcher("price_roles", "before", "conditional").search(words)
+    last = words[: condition.start()].replace("-", " ").split()[-1:] if condition else []
+    return any(matcher("stock", "negation", "before").fullmatch(word) for word in last)
+
+
+def _kind_of_price(words: str) -> str:
+    """Words beside "price" that are not understood may make it some other price."""
+    rest = matcher("price_roles", "before", "price").sub("", words)
+    if not has_unknown_words(rest):
+        return "price"
+    return "former" if _THIRTY_DAYS.search(rest) else "some_price"
+
+
+@cache
+def _from_a_quantity() -> re.Pattern[str]:
+    """A row in a table of rates: "from 10", "10+ pcs", "10 - 49"."""
+    start, pieces = matcher("amounts", "from_before").pattern, matcher("price_roles", "unit", "pieces").pattern
+    many = r"(?:[2-9]|[1-9]\d{1,4})"
+    return re.compile(rf"(?:(?:{start}) {many}|{many} ?(?:\+|[-–] ?\d{{1,5}}))(?: (?:{pieces})s?)?[ .:]*")
+
+
+def has_unknown_words(words: str) -> bool:
+    """Whether folded words beside an amount hold more than those that leave it the price."""
+    if not _WORD.search(words):
+        return False
+    for path in _KNOWN_WORDS:
+        words = matcher(*path).sub("", words)
+    return bool(_WORD.search(_BADGE.sub("", _size().sub("", words))))
+
+
+def is_unknown_label(words: str) -> bool:
+    return has_unknown_words(_SEPARATOR.split(words)[-1])
+
+
+@cache
+def _size() -> re.Pattern[str]:
+    return re.compile(rf"\d ?(?:{matcher('price_roles', 'unit', 'measures').pattern})")
+
+
+def side_with_tax(before: str, after: str, *, opens_line: bool, leads_on: bool) -> Literal["before", "after"] | None:
+    """Between two amounts such words are the first one's, unless a bracket or a colon hands them on."""
+    included = matcher("price_roles", "with_tax")
+    if included.search(before) and (opens_line or _hands_on(before)):
+        return "before"
+    return "after" if included.search(fold(after)) and not (leads_on and _hands_on(fold(after))) else None
+
+
+def _hands_on(words: str) -> bool:
+    return words.endswith(":") or words.count("(") > words.count(")")
 
 
 def _is_free_badge(words: str) -> bool:
@@ -61,6 +140,8 @@ def role_after(written: str, *, leads_on: bool) -> str | None:
         return "piece"
     if _TIMES_AFTER.match(words):
         return "instalment"
+    if (count := _LEADING_COUNT.match(words)) and matcher("price_roles", "bids").match(words, count.end()):
+        return "current"
     phrase = matcher("price_roles", "after").match(words)
     if not phrase:
         return None
