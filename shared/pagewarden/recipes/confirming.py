@@ -157,7 +157,7 @@ def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_he
         declared=_digest_of([claim.value for claim in _declared(found.question, has_value=value is not None)]),
         lender=found.question.lender,
         was_held=is_held if value is not None else bool(before and before.was_held),
-        last=last if known and known.is_taught else None,
+        last=last if known and (known.is_taught or found.question.field.type == "money") else None,
         tolerated=found.tolerated,
     )
 

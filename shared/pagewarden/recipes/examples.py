@@ -78,7 +78,8 @@ def aptness(page: Page, name: str, spot: Spot) -> float:
     around = " ".join(map(names_of, islice(lineage(spot.node), 2)))
     signs = (
         (_UNSEEN, bool(why_unseen(page, spot.node))),
-        (_CUT, bool(spot.attribute or spot.after or (spot.before and not is_labelled))),
+        (_CUT, bool(spot.after or (spot.before and not is_labelled))),
+        (_UNSEEN, spot.attribute in _TEXT_ATTRIBUTES[1:]),
         (_HEADING, any(contains(heading, spot.node) for heading in main_headings(page))),
         (_NAMED, max(coverage(called, label) * (len(label) <= _LONGEST_AFFIX), coverage(called, around))),
         (_LABELLED, is_labelled),

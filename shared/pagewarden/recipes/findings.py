@@ -23,6 +23,7 @@ from pagewarden.recipes.teaching import (
     joined_texts,
     spot_of_claims,
 )
+from pagewarden.recipes.vacancy import why_stand_in
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 
 _LEAD_OF_A_LAYOUT = 1
@@ -74,6 +75,15 @@ def by_witnesses(question: Question, known: Sequence[FieldRecipe], free: Verdict
     return Finding(question, free, held, lambda: from_claims(page, question.name, field, winner.claims), spot=spot)
 
 
+def unless_stand_in(found: Finding, known: Sequence[FieldRecipe], last: Value | None) -> Finding:
+    """When a price is withdrawn, the layout witness takes the next best amount. Memory knows better."""
+    winner = found.verdict.winner
+    if winner is None or found.held or winner.value == last:
+        return found
+    why = why_stand_in(found.question, known, winner)
+    return Finding(found.question, Verdict("absent", reason=why, losers=[(winner.best, why)])) if why else found
+
+
 def _gives(question: Question, recipe: FieldRecipe, value: Value, *, is_shown: bool) -> bool:
     page, field = question.inquiry.page, question.field
     for first in recipe.locators[:1]:
@@ -100,7 +110,7 @@ def by_memory(question: Question, known: Sequence[FieldRecipe], last: Value | No
     found, recipe = _likeliest(question, recalls) if recalls else (Recall(None), known[0])
     best = found.best
     if free and (not recalls or _witnesses_prevail(question, free, best, recipe)):
-        return by_witnesses(question, known, free)
+        return unless_stand_in(by_witnesses(question, known, free), known, last)
     if best is None:
         outcome: Outcome = "ambiguous" if found.has_rivals else "unverified" if found.doubt else "absent"
         if free and question.is_a_kinds and free.winner is None and not found.has_rivals:

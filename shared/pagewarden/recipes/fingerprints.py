@@ -31,7 +31,7 @@ _SAME_FORM = 1.0
 _OTHER_FORM = -0.7
 _STILL_THE_HEADING = 3.0
 _NOT_THE_HEADING = -1.5
-_RULED_OUT = -100.0
+RULED_OUT = -100.0
 
 _LEVELS = 5
 _LEVELS_COUNTED = 3
@@ -51,7 +51,7 @@ def fingerprint(page: Page, spot: Spot, tolerated: str | None = None) -> Fingerp
     """With the labels around it, which only learning needs."""
     own = surroundings(page, spot)
     near = (islice(texts_beside(spot.anchor, forward=forward), _LABELS_REACH) for forward in (False, True))
-    labels = {_plain(label) for runs in near for run in runs if (label := _as_label(run))}
+    labels = {_plain(label) for runs in near for run in runs if (label := as_label(run))}
     return own.model_copy(update={"other_labels": sorted(labels - {own.label}), "tolerated": tolerated})
 
 
@@ -69,7 +69,7 @@ def surroundings(page: Page, spot: Spot) -> Fingerprint:
         is_labelled=is_labelled,
         next_text=_plain(_nearest_words(spot.anchor, forward=True)),
         form=form_of(text),
-        is_heading=any(contains(heading, node) for heading in main_headings(page)),
+        is_heading=any(each.tag in ("h1", "h2") and contains(each, node) for each in main_headings(page)),
     )
 
 
@@ -107,7 +107,7 @@ def _label_evidence(known: Fingerprint, found: Fingerprint) -> float:
     if known.label and known.label == found.label:
         return _SAME_LABEL if known.is_labelled else _SAME_TEXT_BEFORE
     if found.label in known.other_labels and (known.is_labelled or found.is_labelled) and not known.is_heading:
-        return _RULED_OUT
+        return RULED_OUT
     if not known.is_labelled:
         return 0
     if likeness(known.label, found.label) >= _ALIKE:
@@ -120,12 +120,14 @@ def label_of(spot: Spot) -> tuple[str, bool]:
     if _LETTERS.search(spot.before):
         return spot.before, spot.before.rstrip().endswith((":", "："))
     if head := column_head(spot.node):
-        return head, True
+        # Over several rows, a head says what sort of value this is, but not whose.
+        table = next(each for each in lineage(spot.node) if each.tag == "table")
+        return head, len(table.css("tr")) == 2
     has_colon = False
     for run in texts_beside(spot.anchor, forward=False):
         words = words_in(run)
         if _WORDED.search(words):
-            is_label = words == _as_label(run) or (has_colon and len(words) <= LONGEST_LABEL)
+            is_label = words == as_label(run) or (has_colon and len(words) <= LONGEST_LABEL)
             return words, is_label and (has_colon or words.endswith(":") or _share_a_row(run, spot.node))
         has_colon = has_colon or words in (":", "：")
     return "", False
@@ -144,10 +146,10 @@ def column_head(node: LexborNode) -> str:
 
 def is_label(spot: Spot) -> bool:
     runs = list(islice(runs_in(spot.anchor), 2))
-    return len(runs) == 1 and not spot.before and not spot.attribute and _as_label(runs[0]) == words_in(runs[0])
+    return len(runs) == 1 and not spot.before and not spot.attribute and as_label(runs[0]) == words_in(runs[0])
 
 
-def _as_label(run: LexborNode) -> str:
+def as_label(run: LexborNode) -> str:
     """The label that a piece of text is, or opens with."""
     words = words_in(run)
     label, colon, _ = words.replace("：", ":").partition(":")

@@ -3,13 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from pydantic import JsonValue
+
 from pagewarden.errors import PageError
 from pagewarden.messages import digest
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question, Reader, is_missed, judge_freely
-from pagewarden.recipes.examples import meanings
-from pagewarden.recipes.findings import Finding, agrees, by_example, by_memory, by_witnesses, taught_finding
+from pagewarden.recipes.findings import (
+    Finding,
+    agrees,
+    by_example,
+    by_memory,
+    by_witnesses,
+    taught_finding,
+    unless_stand_in,
+)
 from pagewarden.recipes.fingerprints import context_at
 from pagewarden.recipes.list_findings import list_by_example, list_by_memory, list_by_witnesses, taught_list
 from pagewarden.recipes.list_teaching import from_item_selector
@@ -18,7 +27,7 @@ from pagewarden.recipes.notes import Note
 from pagewarden.recipes.selectors import selector_fault
 from pagewarden.recipes.teaching import Taught, from_selector
 from pagewarden.request import FieldSpec, KindName, ReadRequest
-from pagewarden.witnesses.claim import Verdict
+from pagewarden.witnesses.claim import Value, Verdict
 
 VETOED = "a context check found that this place holds something else"
 
@@ -105,7 +114,9 @@ class Hearing:
         if name in untaught(self.recipe, self.request):
             example = self.request.examples[name]
             return (
-                list_by_example(question, example) if is_list else by_example(question, example, spec.selector if spec else None)
+                list_by_example(question, example)
+                if is_list
+                else by_example(question, example, spec.selector if spec else None)
             )
         if known and known[0].is_taught and not (is_list and not known[0].locators):
             return self._remembered(question, known)
@@ -119,7 +130,22 @@ class Hearing:
                 return self._taught(question, start, "selector")
             if not question.is_a_kinds:
                 return Finding(question, Verdict("unverified", reason="its selector finds no one value on the page"))
-        return (list_by_witnesses if is_list else by_witnesses)(question, known, judge_freely(question))
+        if is_list:
+            return list_by_witnesses(question, known, judge_freely(question))
+        found = by_witnesses(question, known, judge_freely(question))
+        return unless_stand_in(found, known, self._last(question)) if self.was_held(name) else found
+
+    def was_held(self, name: str) -> bool:
+        heard = self.note.fields.get(name) if self.note else None
+        return heard is not None and heard.was_held
+
+    def _last_written(self, name: str) -> JsonValue:
+        heard = self.note.fields.get(name) if self.note else None
+        return heard.last if heard else None
+
+    def _last(self, question: Question) -> Value | None:
+        written = self._last_written(question.name)
+        return None if written is None else question.field.parse(written, self.page)
 
     def _taught(self, question: Question, taught: Taught, rung: str) -> Finding:
         if question.field.type == "list":
@@ -127,14 +153,12 @@ class Hearing:
         return taught_finding(question, taught, judge_freely(question), rung)
 
     def _remembered(self, question: Question, known: Sequence[FieldRecipe]) -> Finding:
-        heard = self.note.fields.get(question.name) if self.note else None
-        last = heard.last if heard else None
+        last = self._last_written(question.name)
         if question.field.type == "list" or any(each.members for each in known):
             return list_by_memory(question, known, last)
-        meant = meanings(self.page, question.field, last) if last is not None else []
-        found = by_memory(question, known, meant[0] if meant else None)
+        found = by_memory(question, known, self._last(question))
         was_joined = isinstance(last, str) and "\n" in last
-        return list_by_memory(question, known, last) if was_joined and not found.verdict.winner else found
+        return list_by_memory(question, known, last) if was_joined and not found.held else found
 
 
 def _keeps_type(borrowed: Question, spec: FieldSpec) -> bool:

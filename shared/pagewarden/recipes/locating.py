@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 
+from selectolax.lexbor import LexborNode
+
 from pagewarden.page import Page
 from pagewarden.page.labels import LONGEST_LABEL, label_key, pairs
 from pagewarden.page.model import per_page
 from pagewarden.page.nodes import contains, lineage
 from pagewarden.page.prose import prose
-from pagewarden.recipes.fingerprints import column_head
+from pagewarden.recipes.fingerprints import as_label, column_head
 from pagewarden.recipes.model import Fingerprint, Locator
 from pagewarden.recipes.selectors import named_selector, path_selector, selected
 from pagewarden.recipes.spots import Spot, own_runs, runs_in, spot_of_run, text_at, texts_beside, words_in
@@ -61,6 +63,12 @@ def _by_opening(page: Page) -> dict[str, list[int]]:
     return found
 
 
+def _first_of_value(label: LexborNode) -> LexborNode | None:
+    """Where a value is missing, the next words are another label."""
+    value = next((run for run in texts_beside(label, forward=True) if text_key(words_in(run))), None)
+    return None if value is None or as_label(value) == words_in(value) else value
+
+
 def _beside_label(page: Page, locator: Locator) -> list[Spot]:
     text, spots = prose(page), []
     for number in _by_opening(page).get(locator.at, [])[:_MOST_MATCHES]:
@@ -69,12 +77,12 @@ def _beside_label(page: Page, locator: Locator) -> list[Spot]:
         opening, colon, rest = words.replace("：", ":").partition(":")
         if text_key(rest):
             spots.append(replace(spot_of_run(label), before=words[: len(opening + colon)]))
-        elif value := next((run for run in texts_beside(label, forward=True) if text_key(words_in(run))), None):
+        elif value := _first_of_value(label):
             first = spot_of_run(value)
             widest = [node for node in lineage(first.node) if not contains(node, label)][-1:]
             is_widened = widest and locator.run is None and next(runs_in(widest[0])).mem_id == value.mem_id
             spots.append(replace(Spot(widest[0]) if is_widened else first, before=locator.before))
-    if spots and page.tree.css_first("th + th") is not None:
+    if locator.at in _by_opening(page) and page.tree.css_first("th + th") is not None:
         below = (pair.node for pair in pairs(page, re.compile(re.escape(locator.at))) if column_head(pair.node))
         spots = [Spot(node, before=locator.before) for node in below] or spots
     return [replace(spot, after=locator.after) for spot in spots]

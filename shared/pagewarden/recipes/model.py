@@ -45,6 +45,7 @@ class Fingerprint(BaseModel, frozen=True):
     is_labelled: bool = Field(False, description="Markup or a colon says that this text is a label")
     next_text: str = ""
     other_labels: list[str] = Field([], description="Labels nearby, which belong to other values")
+    decoys: list[str] = Field([], description="Digests of the surroundings of other amounts")
     form: str = ""
     is_heading: bool = False
     tolerated: str | None = Field(None, description="An objection that was already true of the taught value")

@@ -27,7 +27,7 @@ class Heard(BaseModel, frozen=True):
     declared: str = Field("", description="Digest of all that was declared for the field")
     lender: KindName | None = None
     was_held: bool = Field(False, description="The recipe gave this value, now or when the field last had one")
-    last: JsonValue = Field(None, description="A taught field's last value, by which a repair may find it again")
+    last: JsonValue = Field(None, description="The last value, by which a repair may find it again")
     # The cheapest way to read the value again: a locator, the list's recipe, some finders, or the declaration alone.
     locator: Locator | None = None
     context: str = ""

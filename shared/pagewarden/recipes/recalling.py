@@ -12,7 +12,7 @@ from pagewarden.page.likeness import likeness
 from pagewarden.page.prose import prose
 from pagewarden.recipes.data_paths import data_at, state_places
 from pagewarden.recipes.examples import spots_showing
-from pagewarden.recipes.fingerprints import form_of, is_label, resemblance, surroundings
+from pagewarden.recipes.fingerprints import RULED_OUT, form_of, is_label, resemblance, surroundings
 from pagewarden.recipes.locating import IN_THE_TREE, spots_at
 from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
 from pagewarden.recipes.selectors import is_positional
@@ -28,7 +28,9 @@ _LEAD = 1.0
 _BY_NAME, _BY_POSITION, _AS_GIVEN = 2.5, 1.5, 3.5
 # What other voices for the same value add.
 _DECLARED, _WITNESSED, _BOTH = 3.0, 3.0, 3.5
-_AS_LAST_TIME = 3.0
+_AS_LAST_TIME = 4.0
+# As at first sight, the declaration wins for a name, once no locator ties that to a heading.
+_DECLARED_NAME = 7.0
 _SHORTEST_TELLING_VALUE = 4
 _MOST_CANDIDATES = 40
 _LONGEST_VALUE = 300
@@ -102,13 +104,23 @@ def _weighed(
             best.locators += [locator for locator in each.locators if locator not in best.locators]
         elif each.spot or key not in refused or wanted.type != "money":
             by_value[key] = each
+    is_name_adrift = recipe.fingerprint.is_heading and not any(each.locators for each in standing)
     for key, each in by_value.items():
         is_declared = any(wanted.key(other.claim.value) == key for other in declared)
         is_witnessed = witnessed is not None and wanted.key(witnessed.value) == key
         each.support = _BOTH if is_declared and is_witnessed else _DECLARED * is_declared + _WITNESSED * is_witnessed
         each.own_evidence = max(0, each.own_evidence) if each.support else each.own_evidence
-        if last is not None and key == wanted.key(last) and len(str(last)) >= _SHORTEST_TELLING_VALUE:
-            each.support += _AS_LAST_TIME
+        if is_declared and is_name_adrift:
+            each.support += _DECLARED_NAME
+    # Yesterday's value may live on in a history, so it tells only where its place holds nothing like it.
+    is_filled = any(each.locators and each.own_evidence >= ENOUGH for each in standing)
+    if (
+        last is not None
+        and len(str(last)) >= _SHORTEST_TELLING_VALUE
+        and not is_filled
+        and wanted.key(last) in by_value
+    ):
+        by_value[wanted.key(last)].support += _AS_LAST_TIME
     return [*by_value.values(), *(each for each in sighted if each.claim.dismissed)]
 
 
@@ -117,10 +129,14 @@ def _at_spot(page: Page, wanted: Field, recipe: FieldRecipe, spot: Spot, by: lis
     claim = claim_at(page, wanted, spot, known.tolerated)
     if claim is None or (is_label(spot) and label_key(text_at(page, spot)) in (known.label, *known.other_labels)):
         return None
+    if spot.node.tag in ("th", "dt") and spot.node.tag != known.tag:
+        return None
     found = surroundings(page, spot)
+    if (alike := resemblance(known, found)) < RULED_OUT / 2:
+        return None
     weights = sorted(map(_weight, by), reverse=True)
     # A name and a position that lead to one place are hardly two signs.
-    return Sighted(claim, spot, found, resemblance(known, found) + sum(weights[:1]) + sum(weights[1:]) / 3, 0, list(by))
+    return Sighted(claim, spot, found, alike + sum(weights[:1]) + sum(weights[1:]) / 3, 0, list(by))
 
 
 def _weight(locator: Locator) -> float:
@@ -130,6 +146,7 @@ def _weight(locator: Locator) -> float:
 
 
 def _in_data(page: Page, wanted: Field, recipe: FieldRecipe) -> Iterator[Sighted]:
+    """Declarations are one voice, that of the most carefully kept one which still speaks."""
     for locator in recipe.locators:
         if locator.way not in IN_THE_TREE:
             data = data_at(page, locator)
@@ -137,6 +154,7 @@ def _in_data(page: Page, wanted: Field, recipe: FieldRecipe) -> Iterator[Sighted
             claims = {wanted.key(c.value): c for datum in data or moved if (c := claim_of_datum(page, wanted, datum))}
             if len(claims) == 1:
                 yield Sighted(claims.popitem()[1], locators=[] if moved else [locator])
+                return
 
 
 def claim_of_datum(page: Page, wanted: Field, datum: Datum) -> Claim | None:

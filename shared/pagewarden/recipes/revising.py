@@ -13,6 +13,7 @@ from pagewarden.recipes.list_teaching import recall_list
 from pagewarden.recipes.listing import Members
 from pagewarden.recipes.model import MOST_LAYOUTS, Change, FieldRecipe, Recipe, Teacher, Version
 from pagewarden.recipes.recalling import recall_by_locators
+from pagewarden.recipes.vacancy import decoys
 from pagewarden.witnesses.claim import Value
 
 _TEACHERS: dict[str, Teacher] = {"example": "example", "selector": "selector"}
@@ -70,7 +71,7 @@ def revise(hearing: Hearing) -> Revision:
     }
     new = _written(hearing, {n: f for n, f in unserved.items() if f.question.is_needed or n in hearing.given}, old)
     is_taught = bool(lessons or hearing.given)
-    if len(hearing.recipe.in_use) >= MOST_LAYOUTS and not is_taught and not any(_was_held(hearing, n) for n in new):
+    if len(hearing.recipe.in_use) >= MOST_LAYOUTS and not is_taught and not any(hearing.was_held(n) for n in new):
         # A site with more layouts than are kept must not have them evict each other for ever.
         new = {}
     is_new_version = any(name in old or each.is_taught for name, each in new.items())
@@ -100,18 +101,14 @@ def _recipe_for(hearing: Hearing, name: str, found: Finding) -> FieldRecipe | No
         kept["teacher"] = teacher
     elif known := hearing.known(name):
         kept = known[-1].model_dump(include={"lesson", "teacher", "witnessed", "contexts"})
+    kept["fingerprint"] = derived.fingerprint.model_copy(update={"decoys": decoys(found.question, found.verdict)})
     return derived.model_copy(update=kept | {"lender": found.question.lender})
-
-
-def _was_held(hearing: Hearing, name: str) -> bool:
-    heard = hearing.note.fields.get(name) if hearing.note else None
-    return heard is not None and heard.was_held
 
 
 def _change(hearing: Hearing, name: str, old: FieldRecipe | None, new: FieldRecipe, *, is_lesson: bool) -> Change:
     """On a page that a watch has not seen before, nothing broke: the site merely has another layout."""
     found, before = hearing.findings[name], old.described() if old else []
-    had_served = _was_held(hearing, name) or hearing.recipe.owner.audience == "reads"
+    had_served = hearing.was_held(name) or hearing.recipe.owner.audience == "reads"
     broke = f"{before[0]} no longer gave the value" if before and had_served and not is_lesson else None
     return Change(field=name, rung=found.rung, broke=broke, before=before, after=new.described(), tokens=found.tokens)
 

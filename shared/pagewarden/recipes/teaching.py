@@ -84,7 +84,7 @@ def _declared(page: Page, name: str, field: Field, value: Value) -> list[Locator
     same = [locator for locator, raw in declared_places(page) if _is_value(page, field, raw, value)]
     if field.type != "text" or len(str(value)) <= _LONGEST_COMMONPLACE:
         same = [locator for locator in same if _bears_name(name, locator)]
-    same.sort(key=lambda locator: not _bears_name(name, locator))
+    same.sort(key=lambda each: (each.way != "json-ld", not each.at.startswith("og:"), not _bears_name(name, each)))
     read = ((each, data_at(page, each)) for each in same)
     sound = (each for each, data in read if data and all(_is_value(page, field, d.value, value) for d in data))
     return list(islice(sound, _MOST_DECLARED))

@@ -1,0 +1,50 @@
+"""Knowing that an amount has gone, when the visible page still offers others in its stead."""
+
+from collections.abc import Sequence
+
+from pagewarden.page.nodes import contains
+from pagewarden.reading.pipeline import Question
+from pagewarden.recipes.fingerprints import context_at
+from pagewarden.recipes.model import FieldRecipe
+from pagewarden.recipes.spots import Spot
+from pagewarden.witnesses.claim import Candidate, Verdict
+from pagewarden.witnesses.regions import why_unseen
+from pagewarden.witnesses.shop.roles import amounts_at
+
+_MOST_DECOYS = 30
+_MOST_BOXES = 20
+
+
+def decoys(question: Question, verdict: Verdict) -> list[str]:
+    """The surroundings of the other amounts that could have been taken for this one."""
+    if question.field.type != "money" or verdict.winner is None:
+        return []
+    heard = question.inquiry.heard.get(question.field.name, [])
+    shown = [(c.value, node) for c in heard if (node := c.origin.shown_in) and not c.dismissed][:_MOST_DECOYS]
+    contexts = [(value == verdict.value, context_at(Spot(node))) for value, node in shown]
+    return sorted({key for is_own, key in contexts if not is_own} - {key for is_own, key in contexts if is_own})
+
+
+def why_stand_in(question: Question, known: Sequence[FieldRecipe], winner: Candidate) -> str | None:
+    """Why an amount that only the layout speaks for is not the remembered one."""
+    nodes = [claim.origin.shown_in for claim in winner.claims]
+    if question.field.type != "money" or any(claim.witness != "layout" for claim in winner.claims):
+        return None
+    spots = [Spot(node) for node in nodes if node]
+    if spots and any(context_at(spots[0]) in recipe.fingerprint.decoys for recipe in known):
+        return "the likeliest amount stands where another one stood beside the value"
+    if known and all(_is_vacant(question, recipe, spots) for recipe in known[-1:]):
+        return "its place is still on the page, and holds no amount"
+    return None
+
+
+def _is_vacant(question: Question, recipe: FieldRecipe, spots: Sequence[Spot]) -> bool:
+    """Judged by the innermost of its remembered boxes that the page still has."""
+    page = question.inquiry.page
+    for step in (step for step in recipe.fingerprint.lineage if any(mark in step for mark in ".#[")):
+        boxes = [box for box in page.body.css(step)[:_MOST_BOXES] if not why_unseen(page, box)]
+        if any(contains(box, spot.node) or contains(spot.node, box) for box in boxes for spot in spots):
+            return False
+        if boxes:
+            return not any(amounts_at(page, box) for box in boxes)
+    return False
