@@ -12,7 +12,7 @@ from nats.js.api import (
     StorageType,
     StreamConfig,
 )
-from nats.js.errors import BucketNotFoundError, NotFoundError
+from nats.js.errors import NotFoundError
 
 from pagewarden.settings import SystemSettings
 
@@ -104,10 +104,16 @@ async def declare(jetstream: JetStreamContext, settings: SystemSettings) -> None
             await jetstream.update_stream(config)
     for queue in QUEUES.values():
         await jetstream.add_consumer(queue.stream, consumer_config(queue))
+    await _declare_oversized(jetstream, int(settings.stream_size), settings.stream_replicas)
+
+
+async def _declare_oversized(jetstream: JetStreamContext, size: int, replicas: int) -> None:
     try:
-        await jetstream.object_store(OVERSIZED)
-    except BucketNotFoundError:
-        size, replicas = int(settings.stream_size), settings.stream_replicas
+        present = (await jetstream.stream_info(f"OBJ_{OVERSIZED}")).config
+    except NotFoundError:
         await jetstream.create_object_store(
             OVERSIZED, ObjectStoreConfig(ttl=_OVERSIZED_LIFE, max_bytes=size, replicas=replicas)
         )
+        return
+    if (present.max_bytes, present.num_replicas) != (size, replicas):
+        await jetstream.update_stream(replace(present, max_bytes=size, num_replicas=replicas))
