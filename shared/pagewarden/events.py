@@ -59,6 +59,7 @@ class Checked(CheckEvent, frozen=True):
     """A check ended, well or badly. Its alerts have been recorded."""
 
     type: Literal["checked"] = "checked"
+    revision: int = Field(description="The check left after the request of this revision was carried out")
     result: dict[str, JsonValue] = Field(description="The envelope")
 
 
@@ -76,6 +77,7 @@ class AlertEvent(CheckEvent, frozen=True):
     message: str
     values: dict[str, JsonValue]
     previous: dict[str, JsonValue] | None = Field(description="The last good values; null on the first reading")
+    omitted: list[str] = Field([], description="Fields too long for `values` and `previous`; `checked` has them whole")
     evidence: dict[str, str] = Field(description="For each field of the condition, the page's own words")
     items: dict[str, ListChange] = Field({}, description="For each list of the condition, what came and went")
     diff: str | None = Field(None, description="For a long text, the lines that changed")

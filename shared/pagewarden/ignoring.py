@@ -16,8 +16,8 @@ from pagewarden.errors import PageError
 
 TIME_LIMIT_SECONDS = 0.5
 # The engine unrolls counted repeats when it compiles them, and no time limit covers that.
-_MOST_REPEATS = 100_000
-_COUNTED_REPEAT = re.compile(r"\{(\d+)")
+_LARGEST_UNROLLED = 5000
+_COUNTED_REPEAT = re.compile(r"(\)?)\{(\d+)")
 _REGEX = re.compile(r"/(.+)/([ims]{0,3})", re.S)
 _VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z01]*x")
 
@@ -29,19 +29,26 @@ def checked_pattern(written: str) -> str:
     return written.strip()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _compiled(pattern: str) -> regex.Pattern[str] | None:
     """None for plain text."""
     if not (written := _REGEX.fullmatch(pattern)):
         return None
     if _VERBOSE_FLAG.search(written[1]):
         raise ValueError("the x flag is not supported")
-    if prod(max(1, int(count)) for count in _COUNTED_REPEAT.findall(written[1])) > _MOST_REPEATS:
-        raise ValueError(f"the counts in braces, multiplied together, may not pass {_MOST_REPEATS:,}")
+    if _unrolled_size(written[1]) > _LARGEST_UNROLLED:
+        raise ValueError(f"with its counts in braces written out, it may be {_LARGEST_UNROLLED:,} characters at most")
     try:
         return regex.compile(written[1], regex.I | regex.M | (regex.S if "s" in written[2] else 0))
     except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"not a valid regular expression: {error}") from error
+
+
+def _unrolled_size(expression: str) -> int:
+    """An upper bound: a count after a group is taken to repeat everything."""
+    repeats = [(bool(group), max(1, int(count))) for group, count in _COUNTED_REPEAT.findall(expression)]
+    once = len(expression) + sum(count for of_group, count in repeats if not of_group)
+    return once * prod(count for of_group, count in repeats if of_group)
 
 
 def _pieces(plain: str) -> list[str]:

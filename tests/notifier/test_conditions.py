@@ -111,3 +111,21 @@ def test_changes_during_a_cooldown_are_told_together_afterwards():
     story = Story(on("price", "changed"), "3m")
     assert story.fired("price", [60, 59, 58, 57, 57, 57]) == [1, 4]
     assert (story.last().previous["price"], story.last().values["price"]) == (59, 57)
+
+
+def test_a_price_that_rose_again_during_a_cooldown_is_not_a_new_low_and_one_that_stayed_is():
+    assert Story(on("price", "new_low"), "2m").fired("price", [60, 50, 40, 45, 41, 39]) == [1, 5]
+    assert Story(on("price", "new_low"), "2m").fired("price", [60, 50, 40, 40, 40]) == [1, 3]
+
+
+def test_a_failed_check_does_not_forget_that_an_alert_is_waiting():
+    story = Story(on("price", "changed"), "1h")
+    story.fired("price", [60, 59, 58])
+    due = story.state.recheck_at
+    story.read(DOWN)
+    assert story.state.recheck_at == due
+
+
+def test_a_sign_that_several_currencies_share_means_the_first_of_them_seen():
+    pages = [reading(price=price, unit=unit) for price, unit in [(45, "GBP"), (60, "CAD"), (45, "USD"), (45, "CAD")]]
+    assert Story(on("price", "below", "$50")).fired("", pages) == [3]

@@ -64,3 +64,22 @@ def test_a_changed_text_comes_with_a_diff_of_just_what_changed():
     went, came = story.last().diff.splitlines()
     assert (went[:3], went[-7:], came[:3], came[-7:]) == ("- …", "Monday.", "+ …", "Friday.")
     assert story.last().message == "w: text changed"
+
+
+def test_a_null_inside_a_record_is_unknown():
+    vague = [{"date": None, "place": "Town hall"}, *slots(20)]
+    pages = [slots(5, 20), vague, slots(5, 20)]
+    assert Story(on("slots.date", "before", "2027-03-10"), **SLOTS).fired("slots", pages, "custom") == [0]
+    assert Story(on("slots", "changed"), **SLOTS).fired("slots", pages, "custom") == []
+
+
+def test_a_listing_first_seen_without_its_price_is_new_once_it_has_one():
+    priceless = [listings(4)[0] | {"price": None}]
+    pages = [listings(1), listings(1) + priceless, listings(1, 4), listings(1, 4)]
+    assert index(on("items", "new_items", where=on("price", "below", 450)), pages)[1] == [2]
+
+
+def test_an_alert_gives_a_long_text_only_as_its_difference():
+    story = Story(on("text", "changed"), kind="page")
+    story.fired("text", ["A line.\n" * 2000 + end for end in "ab"], "page")
+    assert (story.last().values, story.last().omitted, story.last().diff) == ({}, ["text"], "- a\n+ b")

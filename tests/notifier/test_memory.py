@@ -56,6 +56,13 @@ def test_what_a_second_fetch_does_not_bear_out_is_unknown_and_is_looked_at_again
     assert story.confirmations == 2
 
 
+@pytest.mark.parametrize("when", [CHEAP, on("price", "dropped_by", "10%")])
+def test_a_glitch_neither_rearms_an_alert_nor_becomes_its_baseline(when):
+    story, usual = Story(when), reading(price=45, declared=False)
+    story.read(usual)
+    assert [story.read(reading(price=4500, declared=False), usual), story.read(usual)] == [False, False]
+
+
 def test_a_list_that_suddenly_empties_is_fetched_again():
     story = Story(on("f", "removed_items"), kind="custom", fields={"f": "list"})
     full, empty = (reading("custom", declared=False, f=items) for items in (["a", "b", "c"], []))

@@ -1,9 +1,12 @@
+import asyncio
 import csv
 import io
+import threading
 
 import pytest
 
 from tests.support.shop import product
+from tests.support.shop import watch as definition
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.xdist_group("commands")
@@ -13,8 +16,9 @@ watches:
   - id: kettle
     url: {url}/kettle
     every: 2 Hours
+    examples: {{price: 61.0}}
     alerts:
-      - {{name: cheap, cooldown: 90m, when: {{not: {{field: price, op: Above, value: "49,90"}}}}}}
+      - {{name: cheap, cooldown: 90m, when: {{not: {{field: price, op: Above, value: "1,6590"}}}}}}
   - {{id: 7, url: "{url}/seven", cron: "0 8 * * *", timezone: Europe/Prague, paused: yes, title: "no"}}
 """
 
@@ -61,3 +65,14 @@ def test_apply_reports_every_fault_and_publishes_nothing(system, watch, team, si
     done = system.run("watch", "apply", "-f", "-", "--team", team.name, stdin=faulty)
     assert (done.returncode, "watch 3 ('x'): url" in done.stderr, "same id" in done.stderr) == (2, True, True)
     assert watch("list") == []
+
+
+async def test_waiting_for_a_check_skips_one_that_was_already_in_flight(watch, team, site):
+    held = threading.Event()
+    site.pages["/slow"] = lambda _: held.wait(60) and product(50 + len(site.visits_to("/slow")))
+    await team.request("put", definition(site, "slow"))
+    await until(lambda: site.visits_to("/slow"))
+    waiting = asyncio.create_task(asyncio.to_thread(watch, "check", "slow", "--wait"))
+    await until(lambda: len(team.seen("accepted")) == 2)
+    held.set()
+    assert (await waiting)["product"]["price"] == 52

@@ -132,7 +132,7 @@ async def test_a_full_event_stream_sheds_old_checks_and_never_a_notice(runtime):
         Recovered(id="first", **head, title="", message="", reason={"code": "gone", "message": ""})
     )
     for number in range(100):
-        await runtime.publisher.emit(Checked(id=str(number), **head, result={"text": "x" * 50_000}))
+        await runtime.publisher.emit(Checked(id=str(number), **head, revision=1, result={"text": "x" * 50_000}))
         await make_room(runtime.publisher.jetstream)
     assert (await runtime.publisher.jetstream.get_msg("PAGEWARDEN_EVENTS", 1)).subject.endswith(".recovered")
     assert b'"id":"99"' in (await runtime.publisher.jetstream.get_msg("PAGEWARDEN_EVENTS", 101)).data

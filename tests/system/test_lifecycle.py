@@ -93,3 +93,10 @@ def test_up_says_how_to_get_a_missing_nats_server(tmp_path):
 def test_a_bad_setting_is_named(tmp_path, bus, name, value):
     done = System(tmp_path, nats_url=bus, **{name: value}).run("up", "--port", 0)
     assert (done.returncode, f"PAGEWARDEN_{name.upper()}" in done.stderr) == (2, True)
+
+
+async def test_a_check_that_no_service_finishes_ends_as_a_failure(tmp_path, bus, site):
+    with System(tmp_path, nats_url=bus, lease="1s") as system:
+        system.start_each(["scheduler", "notifier"])
+        async with joined(bus) as team:
+            assert (await team.put(**watch(site, "orphan")))["error"]["code"] == "timeout"

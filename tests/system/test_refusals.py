@@ -20,6 +20,7 @@ pytestmark = pytest.mark.xdist_group("refusals")
         ({"evry": "1h"}, "evry", "unknown key"),
         ({"team": "other"}, "team", "unknown key"),
         ({"html_file": "/etc/hostname"}, "html_file", "unknown key"),
+        ({"title": "x" * 100_000}, None, "64 KiB"),
         ({"notify": ["pager"]}, "notify.0", "no channel 'pager'"),
         ({"alerts": [{"name": "a", "when": {"field": "prize", "op": "changed"}}]}, "alerts.0.when.field", "'price'"),
     ],
@@ -51,6 +52,15 @@ async def test_a_request_without_a_usable_id_is_rejected_under_the_underscore(te
     await team.publish(verb, body)
     [event] = await until(lambda: team.events)
     assert (event["type"], event["watch"], event["error"]["code"]) == ("rejected", "_", "invalid_request")
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Status": "active"}, {"Status": "404"}, {"Pagewarden-Object": "x"}, {"reply_to": "x"}]
+)
+async def test_a_requests_headers_mean_nothing(team, site, headers):
+    body = json.dumps(watch(site, "headed", paused=True)).encode()
+    await team.client.jetstream().publish(f"pagewarden.request.{team.name}.put", body, headers=headers)
+    await until(lambda: team.seen("accepted", "headed"))
 
 
 async def test_a_query_cannot_be_made_to_answer_into_another_teams_requests(system, team, site):

@@ -57,6 +57,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (b"id: a\n  url: [", "line 2"),
         (b"https://shop.example/", "a mapping"),
         (b"id: !!python/object/apply:os.getcwd []", "constructor"),
+        (b"id: !!int abc", "constructor"),
+        (BOMB.encode() + b"? *a59\n: x", "a key must be text"),
         (b"id: \xe9", "UTF-8"),
         (b"[" * 200_000, "nesting depth"),
         (BOMB.encode(), "values at most"),

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from pagewarden.errors import InvalidInputError
+from pagewarden.watches.files import as_yaml, watches_in
 from pagewarden.watches.shorthand import condition_from, id_for
 from pagewarden.watches.validation import checked_watch
 
@@ -53,6 +54,10 @@ def nested(depth):
         (when("price below cheap"), "alerts.0.when.value", "not a number"),
         (when("price below #DIV/0!"), "alerts.0.when.value", "not a number"),
         (when("price below 50 when in stock"), "alerts.0.when.value", "not a number"),
+        (when(f"price below {'9' * 16}"), "alerts.0.when.value", "15 digits"),
+        ({"ignore": ["/\\d{99999}/"]}, "ignore.0", "5,000 characters"),
+        ({"ignore": ["/((ab){99}){99}/"]}, "ignore.0", "5,000 characters"),
+        ({"examples": {"brand": "x" * 70_000}}, None, "64 KiB"),
         (when("price below 10%"), "alerts.0.when.value", "share"),
         (when("price dropped_by -5"), "alerts.0.when.value", "above zero"),
         (when("price changed 5"), "alerts.0.when.value", "no value"),
@@ -82,6 +87,9 @@ def test_a_fault_is_reported_with_its_field_and_cause(change, field, cause):
         ("price<49,90", {"field": "price", "op": "below", "value": 49.9}),
         ("price is below €1 299", {"field": "price", "op": "below", "value": 1299, "currency": "EUR"}),
         ("price Dropped By 7,5 %", {"field": "price", "op": "dropped_by", "value": "7.5%"}),
+        ("price dropped_by 1.125%", {"field": "price", "op": "dropped_by", "value": "1.125%"}),
+        ("price below 1.6590", {"field": "price", "op": "below", "value": 1.659}),
+        ("price below $50", {"field": "price", "op": "below", "value": 50, "currency": "$"}),
         ("in_stock is YES", {"field": "in_stock", "op": "equals", "value": True}),
         ("opens before 24.12.2027", {"field": "opens", "op": "before", "value": "2027-12-24"}),
         ("at after 2027-12-24 9:30", {"field": "at", "op": "after", "value": "2027-12-24T09:30:00"}),
@@ -96,6 +104,7 @@ def test_a_condition_as_people_type_it_is_stored_plainly(typed, plain):
     watch = checked(**when(typed))
     assert watch.as_written()["alerts"][0]["when"] == plain
     assert checked(**watch.as_written()) == watch
+    assert checked(**watches_in(as_yaml(watch.as_written()).encode())[0]) == watch
 
 
 @pytest.mark.parametrize("sentence", ["price", "price <= 5", "a changed and b changed or c changed"])

@@ -63,7 +63,9 @@ async def check(arguments: Namespace) -> Exit:
         if not arguments.wait or (answer and answer["type"] == "rejected"):
             _report(arguments, arguments.id, answer)
             return Exit.OK
-        result = await anext(event["result"] async for event in events if event["type"] == "checked")
+        # A check that was already in flight may end first.
+        since = answer["revision"] if answer else 0
+        result = await anext(e["result"] async for e in events if e["type"] == "checked" and e["revision"] >= since)
     (print_json if wants_json(arguments) else print_envelope)(result)
     return Exit.OK if result["success"] else Exit.FAILED
 
@@ -89,6 +91,8 @@ def _checked(data: dict[str, Any]) -> Watch:
 
 def _all_checked(given: list[dict[str, Any]]) -> list[Watch]:
     """Every fault is reported, and nothing is published unless there is none."""
+    if not given:
+        raise InvalidInputError("it holds no watch", "--file")
     watches: dict[str, Watch] = {}
     faults = 0
     for number, data in enumerate(given, start=1):

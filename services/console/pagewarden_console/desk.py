@@ -126,7 +126,7 @@ class Desk:
 
     async def deliveries(self, watch: str, limit: int) -> list[DeliveryInfo]:
         """Newest first."""
-        entries = await self._deliveries.page(f"{self.team}/{watch}/", limit=limit, reverse=True)
+        entries = await self._deliveries.page(await self.views.prefix_of(self.team, watch), limit=limit, reverse=True)
         return [
             DeliveryInfo(
                 id=entry.key.rpartition("/")[2],
@@ -138,7 +138,7 @@ class Desk:
         ]
 
     async def replay(self, watch: str, delivery: str) -> None:
-        key = f"{self.team}/{watch}/{delivery}"
+        key = await self.views.prefix_of(self.team, watch) + delivery
         if not await self._deliveries.update(key, lambda old: old and old.replayed(time.time())):
             raise NotFoundError("There is no such delivery.")
 

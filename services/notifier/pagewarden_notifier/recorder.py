@@ -23,7 +23,7 @@ from pagewarden_notifier.deciding.verdicts import NeedsConfirmation, checked_eve
 from pagewarden_notifier.delivering.outbox import Outbox
 from pagewarden_notifier.metrics import count_check
 
-# An alert carries the values before and after, and a list's difference, in one message of the bus.
+# An event must fit in one message of the bus, and an alert may hold all that left a list and all that came.
 MAX_VALUES_BYTES = 240 * 1024
 
 log = structlog.get_logger()
@@ -111,7 +111,7 @@ class Recorder:
         """Every step can be repeated. `checked` is the last event, so whoever sees it has seen the alerts."""
         for event in state.outbox:
             if isinstance(event, Notice) and watch.notify:
-                await self._outbox.add(event, watch.notify)
+                await self._outbox.add(record.state_key, event, watch.notify)
                 self._wake()
         if state.noteworthy:
             await self._history.put(f"{record.state_key}/{state.turn:012d}", self._point(state))

@@ -8,7 +8,8 @@ import structlog
 from prometheus_client import Counter, Histogram
 
 from pagewarden.bus.publisher import Publisher
-from pagewarden.messages import Deleted, Finished
+from pagewarden.errors import PageError
+from pagewarden.messages import Deleted, Finished, Result
 from pagewarden.recipes.book import Book
 from pagewarden.records.watch import WatchRecord, watch_key
 from pagewarden.settings import SystemSettings
@@ -16,6 +17,9 @@ from pagewarden.store import Collection, Entry, Store
 from pagewarden_scheduler.transitions import after_finish, next_job
 
 _BATCH = 100
+# Downtime of the whole system costs one lease. More mean that a service is missing, and the watch must not look well.
+_MOST_LAPSES = 2
+_ABANDONED = PageError("timeout", "no service finished this check; one is down, or its queue is far behind")
 
 LATENESS = Histogram(
     "pagewarden_lateness_seconds",
@@ -45,19 +49,20 @@ class Dispatcher:
         return len(due) == _BATCH
 
     async def _dispatch(self, entry: Entry[WatchRecord]) -> None:
-        record = entry.document
-        if record.watch is None:
+        record, watch = entry.document, entry.document.watch
+        if watch is None:
             # Said again, in case a check in flight at the deletion wrote its state afterwards.
             await self._publisher.send(Deleted(team=record.team, watch=record.id, incarnation=record.incarnation))
             await self._watches.delete(entry.key, entry)
             return
         if record.memo and record.memo.recipe and not await self._recipes.is_current(record.memo.recipe):
             record = record.model_copy(update={"memo": None})
-        job = next_job(record, record.watch, time.time(), self._settings.lease)
+        job = next_job(record, watch, time.time(), self._settings.lease)
         assert job.check.ticket
         # The job goes first: a crash or a lost race in between sends the same check again, which the bus drops.
-        await self._publisher.send(job)
-        leased = record.model_copy(update={"lease_until": job.check.ticket.lease_until})
+        lapses = record.lapses + (record.lease_until is not None)
+        await self._publisher.send(job if lapses < _MOST_LAPSES else Result.failed(job.check, _ABANDONED, job.pool))
+        leased = record.model_copy(update={"lease_until": job.check.ticket.lease_until, "lapses": lapses})
         if await self._watches.swap(entry.key, leased, entry):
             DISPATCHED.labels("lease_expired" if record.lease_until else "due").inc()
             log.info(

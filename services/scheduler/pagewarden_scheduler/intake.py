@@ -1,11 +1,13 @@
 """Carries out what teams publish, and answers each request with an event."""
 
+import codecs
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 import structlog
 from nats.aio.msg import Msg
 from prometheus_client import Counter
@@ -35,6 +37,8 @@ _CHANGES: dict[str, Callable[[WatchRecord, Revision], WatchRecord]] = {
     "delete": after_delete,
 }
 
+_LONGEST_REQUEST_ID = 200
+
 REQUESTS = Counter("pagewarden_requests", "Requests from teams", ["outcome"])
 
 log = structlog.get_logger()
@@ -54,8 +58,9 @@ class _Request:
     def of(cls, raw: Msg) -> "_Request":
         team, _, verb = raw.subject.removeprefix("pagewarden.request.").partition(".")
         body: dict[str, Any] = {}
-        with suppress(InvalidInputError):
-            body = json_object(raw.data)
+        with suppress(orjson.JSONDecodeError):  # whatever its size: the bus has a limit of its own
+            given = orjson.loads(raw.data.removeprefix(codecs.BOM_UTF8))
+            body = given if isinstance(given, dict) else {}
         watch, request_id = (_as_text(body.get(key)) for key in ("id", "request_id"))
         return cls(
             team=team if is_name(team) else UNUSABLE,
@@ -77,7 +82,8 @@ class _Request:
 
 
 def _as_text(given: object) -> str | None:
-    return str(given) if isinstance(given, str | int) and not isinstance(given, bool) else None
+    usable = isinstance(given, str | int) and not isinstance(given, bool) and len(str(given)) <= _LONGEST_REQUEST_ID
+    return str(given) if usable else None
 
 
 class Intake:
@@ -120,7 +126,7 @@ class Intake:
             raise InvalidInputError(f"a request's subject ends in put, {', '.join(_CHANGES)}", "subject")
         body = json_object(raw.data)
         if body.pop("request_id", None) is not None and request.request_id is None:
-            raise InvalidInputError("give text or a whole number", "request_id")
+            raise InvalidInputError(f"give text or a number, of {_LONGEST_REQUEST_ID} characters at most", "request_id")
         if request.verb == "put":
             return await self._put(
                 team, checked_watch(body, time.time(), self._settings.min_interval), request.revision

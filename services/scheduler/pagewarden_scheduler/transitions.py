@@ -64,6 +64,7 @@ def next_job(record: WatchRecord, watch: Watch, now: float, lease: timedelta) ->
         incarnation=record.incarnation,
         turn=turn,
         asked=record.asked,
+        revision=record.revision.sequence,
         due=record.next_at,
         lease_until=now + seconds,
     )
@@ -85,7 +86,7 @@ def after_finish(old: WatchRecord, finished: Finished, now: float, shortest: tim
     # A turn of an incarnation whose tombstone has expired would be far ahead of this record's.
     if ticket.turn != old.turn + 1:
         return old
-    changes: dict[str, Any] = {"turn": ticket.turn, "lease_until": None, "served": ticket.asked}
+    changes: dict[str, Any] = {"turn": ticket.turn, "lease_until": None, "lapses": 0, "served": ticket.asked}
     if old.watch and ticket.asked == old.asked:
         chance = int(digest(old.state_key, str(ticket.turn))[:8], 16) / 16**8
         due = next_turn(old.watch, finished.started, chance, shortest)

@@ -7,6 +7,8 @@ import structlog
 from faststream.nats import NatsBroker
 from faststream.nats.security import NatsCredentials, NatsSecurity
 from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js import JetStreamContext
 
 from pagewarden.bus.connection import servers, tls_context, where
 from pagewarden.errors import InvalidInputError
@@ -16,6 +18,15 @@ from pagewarden.settings import SystemSettings
 _DRAIN_TIME = 22.0
 
 log = structlog.get_logger()
+
+
+def _status_of(message: Msg | None) -> str | None:
+    """nats-py takes any message with a `Status` header for a word from the server, and never hands it over. One
+    request with that header would then stop the queue for every team. The server's words cannot be acknowledged."""
+    return None if message is None or message.reply else (message.headers or {}).get("Status")
+
+
+JetStreamContext.is_status_msg = staticmethod(_status_of)  # type: ignore[assignment,method-assign]
 
 
 async def connected_broker(settings: SystemSettings, name: str, middleware: Any) -> tuple[NatsBroker, Client]:

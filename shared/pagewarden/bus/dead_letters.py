@@ -3,13 +3,18 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+import orjson
 from nats.js import JetStreamContext
 from nats.js import errors as jetstream_errors
+from pydantic import TypeAdapter
 
 from pagewarden.bus.connection import translated
 from pagewarden.bus.publisher import CAUSE, OBJECT, SUBJECT
 from pagewarden.bus.streams import DEAD, DEAD_PREFIX
 from pagewarden.envelope import timestamp
+from pagewarden.messages import CheckMessage
+from pagewarden.scope import Scope
+from pagewarden.wire import unpack
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,21 @@ async def dead_jobs(jetstream: JetStreamContext) -> AsyncIterator[DeadJob]:
 
 
 async def replay(jetstream: JetStreamContext, job: DeadJob) -> None:
+    """A check ended when its job died, so its watch is checked anew. Anything else goes back where it came from."""
     with translated("replay a dead letter"):
-        headers = {OBJECT: job.headers[OBJECT]} if OBJECT in job.headers else None
-        await jetstream.publish(job.headers[SUBJECT], job.body, headers=headers)
+        if scope := _watch_of(job):
+            await jetstream.publish(f"pagewarden.request.{scope.team}.check", orjson.dumps({"id": scope.watch}))
+        else:
+            headers = {OBJECT: job.headers[OBJECT]} if OBJECT in job.headers else None
+            await jetstream.publish(job.headers[SUBJECT], job.body, headers=headers)
         await jetstream.delete_msg(DEAD, job.number)
+
+
+def _watch_of(job: DeadJob) -> Scope | None:
+    if job.queue == "requests":  # its body is a team's own, and must not pass for one of ours
+        return None
+    try:
+        scope = unpack(job.body, TypeAdapter(CheckMessage)).check.scope
+    except ValueError:
+        return None
+    return scope if scope.watch else None

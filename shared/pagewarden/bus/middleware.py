@@ -44,7 +44,7 @@ class Duty:
     give_up: Callable[[Msg], Awaitable[None]]
     stopping: asyncio.Event
     held: dict[int, tuple[Msg, float]] = field(default_factory=dict)
-    stalled: str | None = None
+    stalled: dict[int, str] = field(default_factory=dict)
 
 
 class Failures(BaseMiddleware):
@@ -66,6 +66,7 @@ class Failures(BaseMiddleware):
             outcome = await _outlasting_outages(duty, raw, lambda: call_next(msg))
         finally:
             del duty.held[id(raw)]
+            duty.stalled.pop(id(raw), None)
         JOBS.labels(duty.queue.name, outcome).inc()
         JOB_SECONDS.labels(duty.queue.name).observe(time.monotonic() - started)
         return None
@@ -75,13 +76,11 @@ async def _outlasting_outages(duty: Duty, raw: Msg, work: Callable[[], Awaitable
     """An outage or a full queue is not the job's fault, so it is held, uncounted, and takes no new work in."""
     while True:
         try:
-            outcome = await _attempt(duty, raw, work)
-            duty.stalled = None
-            return outcome
+            return await _attempt(duty, raw, work)
         except UnavailableError as error:
-            if duty.stalled is None:
+            if not duty.stalled:
                 log.warning("waiting for an outage to end", cause=str(error))
-            duty.stalled = str(error)
+            duty.stalled[id(raw)] = str(error)
         with suppress(TimeoutError):
             await asyncio.wait_for(duty.stopping.wait(), _OUTAGE_PAUSE)
             with suppress(UnavailableError):

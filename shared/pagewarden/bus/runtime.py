@@ -18,6 +18,7 @@ from pagewarden.bus.broker import connected_broker
 from pagewarden.bus.connection import translated
 from pagewarden.bus.middleware import JOBS, Duty, Failures, UndecodableError
 from pagewarden.bus.publisher import Publisher
+from pagewarden.bus.relay import relaying_phases
 from pagewarden.bus.streams import ACK_WAIT, QUEUES, declare
 from pagewarden.chores import Chore
 from pagewarden.errors import PageError, UnavailableError
@@ -38,6 +39,7 @@ log = structlog.get_logger()
 class Runtime:
     broker: NatsBroker
     publisher: Publisher
+    web: Callable[..., Awaitable[None]] | None = None  # an ASGI app to serve beside the probes
 
     def __init__(self, settings: SystemSettings, store: Store, resources: AsyncExitStack) -> None:
         self.settings = settings
@@ -103,7 +105,8 @@ class Runtime:
             if isinstance(message, CheckMessage):
                 check = message.check
                 structlog.contextvars.bind_contextvars(check=check.id, team=check.scope.team, watch=check.scope.watch)
-            following = await step(message)
+            async with relaying_phases(message, self.publisher):
+                following = await step(message)
             if following:
                 await self.publisher.send(following)
             if isinstance(message, CheckMessage):
@@ -160,7 +163,9 @@ class Runtime:
         if not self.publisher.client.is_connected:
             return ["not connected to the bus"]
         found = [f"{chore.name}: {chore.fault}" for chore in self._chores if chore.fault]
-        found += [f"{duty.queue.name}: {duty.stalled}" for duty in self._duties.values() if duty.stalled]
+        found += sorted(
+            {f"{duty.queue.name}: {cause}" for duty in self._duties.values() for cause in duty.stalled.values()}
+        )
         if any(task.done() for each in self.broker.subscribers for task in getattr(each, "tasks", ())[-1:]):
             found.append("a subscriber has stopped")
         try:

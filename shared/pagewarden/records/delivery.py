@@ -15,7 +15,7 @@ _ROTATION_OVERLAP = 86400
 
 
 class Delivery(Document, frozen=True):
-    """One event for one target. Keyed `team/watch/time-id`. Written by the notifier, and by a replay."""
+    """One event for one target. Keyed `team/watch/incarnation/time-id`. Written by the notifier and by replays."""
 
     collection: ClassVar[str] = "deliveries"
 

@@ -20,6 +20,7 @@ class Baseline(Known, frozen=True):
     """What a condition on a change compares with."""
 
     lowest: float | None = None
+    lowest_waiting: float | None = Field(None, description="The lowest since, while an alert could not be sent")
     seen: list[str] = Field([], description="On an index, the keys of listings seen so far, the latest last")
 
 

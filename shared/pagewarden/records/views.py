@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from pagewarden.envelope import timestamp
+from pagewarden.errors import NotFoundError
 from pagewarden.queries import Health, ListQuery, WatchPage, WatchStatus
 from pagewarden.records.state import Point, WatchState
 from pagewarden.records.watch import Listed, WatchRecord, watch_key
@@ -58,6 +59,13 @@ class WatchViews:
 
     async def count(self, team: str) -> int:
         return await self._roster.count(f"{team}/")
+
+    async def prefix_of(self, team: str, watch: str) -> str:
+        """What the keys of a live watch's deliveries begin with."""
+        record = await self._watches.get(watch_key(team, watch))
+        if record is None or record.watch is None:
+            raise NotFoundError(f"the team has no watch {watch!r}")
+        return f"{record.state_key}/"
 
     async def history(self, team: str, watch: str) -> AsyncIterator[Point]:
         """Oldest first."""

@@ -41,6 +41,7 @@ class WatchRecord(Document, frozen=True):
     served: int = Field(0, description="How many of those a finished check has answered")
     turn: int = Field(0, description="The last finished check")
     lease_until: float | None = Field(None, description="Set while the next turn is in flight")
+    lapses: int = Field(0, description="How often that turn's lease has run out")
     next_at: float = 0
     pool: Pool = "http"
     memo: Memo | None = None

@@ -17,7 +17,7 @@ class Test(Strict, frozen=True):
     field: str = Field(max_length=201, description="A field, or `list.field` for any record of a list")
     op: Annotated[Literal[StateOp, ChangeOp], AnyCase]
     value: JsonValue = Field(None, description='What to compare with; for a change, an amount or a share such as "10%"')
-    currency: str | None = Field(None, description="The currency of an amount. Unset: the first one seen")
+    currency: str | None = Field(None, description="The code or sign of its currency. Unset: the first one seen")
     where: "Condition | None" = Field(None, description="Which new or removed records count")
 
     @property

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import yaml
 
 from pagewarden.errors import InvalidInputError
+from pagewarden.watches.operands import spelled
 
 MAX_FILE_BYTES = 64 * 2**20
 # Aliases may share parts between watches, but not multiply a small file into a huge one.
@@ -21,16 +22,32 @@ class _AsTyped(yaml.CSafeLoader):
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    yaml_constructors: ClassVar[dict[Any, Any]] = {
+        tag: construct
+        for tag, construct in yaml.SafeLoader.yaml_constructors.items()
+        if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
+    }
+
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Merges `<<` keys. Runs for each mapping, and again whenever it is merged into another."""
         seen = set()
-        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
-            if key.value in seen:
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode) or key.tag.endswith(":null"):
+                raise yaml.MarkedYAMLError(problem="a key must be text", problem_mark=key.start_mark)
+            if key.value in seen and key.value != "<<":
                 raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is there twice", problem_mark=key.start_mark)
             seen.add(key.value)
         super().flatten_mapping(node)
         # Overridden keys go at once, or merges of merges would double at each step.
-        node.value = list({str(key.value): (key, value) for key, value in node.value}.values())
+        node.value = list({key.value: (key, value) for key, value in node.value}.values())
+
+
+class _Unambiguous(yaml.CSafeDumper):
+    def represent_amount(self, number: float) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:float", spelled(number))
+
+
+_Unambiguous.add_representer(float, _Unambiguous.represent_amount)
 
 
 def documents_in(raw: bytes) -> list[Any]:
@@ -69,7 +86,7 @@ def watches_in(raw: bytes) -> list[dict[str, Any]]:
 
 
 def as_yaml(data: Any) -> str:
-    return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=120)
+    return yaml.dump(data, Dumper=_Unambiguous, sort_keys=False, allow_unicode=True, width=120)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

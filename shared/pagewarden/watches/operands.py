@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 
 from pydantic import JsonValue
 
@@ -11,6 +12,8 @@ from pagewarden.values.dates import parse_datetime, typed_date
 from pagewarden.values.money import find_amounts, typed_amount
 from pagewarden.values.number import json_number
 
+_LARGEST = 10**15
+
 
 def operand(given: JsonValue, kind: FieldType) -> JsonValue:
     """Raises ValueError with the cause."""
@@ -18,16 +21,25 @@ def operand(given: JsonValue, kind: FieldType) -> JsonValue:
         raise ValueError("this op needs a value")
     if isinstance(given, list | dict):
         raise ValueError("give one value; to allow several, put a condition for each under `any`")
-    return _READERS.get(kind, _text)(given)
+    value = _READERS.get(kind, _text)(given)
+    if isinstance(value, int | float) and not abs(value) < _LARGEST:
+        raise ValueError("a number may have 15 digits before its point at most")
+    return value
 
 
 def step(given: JsonValue) -> JsonValue:
     """The size of a change: an amount, or a share such as "10%"."""
-    share = isinstance(given, str) and given.strip().endswith("%")
-    size = operand(str(given).strip().removesuffix("%") if share else given, "number")
+    share = re.fullmatch(r"\s*(\d{1,6}(?:[.,]\d{1,6})?)\s*%\s*", str(given))
+    size = json_number(Decimal(share[1].replace(",", "."))) if share else operand(given, "number")
     if not isinstance(size, int | float) or size <= 0:
         raise ValueError('give an amount above zero, or a share such as "10%"')
-    return f"{size}%" if share else size
+    return f"{Decimal(str(size)):f}%" if share else size
+
+
+def spelled(number: float) -> str:
+    """In digits that read back as this number and no other: 1.234 could be taken for a thousand."""
+    text = f"{Decimal(repr(float(number))):f}"
+    return f"{text}0" if len(text.partition(".")[2]) == 3 else text
 
 
 def _number(given: object) -> JsonValue:

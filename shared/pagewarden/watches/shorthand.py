@@ -8,6 +8,7 @@ from pagewarden.errors import InvalidInputError
 from pagewarden.messages import digest
 from pagewarden.values.text import words
 from pagewarden.watches.conditions import ChangeOp, StateOp
+from pagewarden.watches.operands import spelled
 
 _SIGNS = {
     "<": "below",
@@ -65,9 +66,7 @@ def sentence_for(condition: dict[str, Any]) -> str | None:
 def _typed(value: object, *, quoted: bool = True) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    text = "" if value is None else str(value)
-    if isinstance(value, float) and len(text.partition(".")[2]) == 3:
-        return f"{text}0"  # 1.234 could be read as a thousand
+    text = "" if value is None else spelled(value) if isinstance(value, float) else str(value)
     return f'"{text}"' if quoted and " " in text else text
 
 

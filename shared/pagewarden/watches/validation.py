@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from pydantic_core import to_json
+
 from pagewarden.errors import InvalidInputError
 from pagewarden.kinds import field_types
-from pagewarden.parsing import checked_request, unknown_field, validated
+from pagewarden.parsing import MAX_REQUEST_BYTES, checked_request, unknown_field, validated
 from pagewarden.request import FieldType
 from pagewarden.values.currency import codes_for, declared_currency
 from pagewarden.values.money import find_amounts
@@ -28,6 +30,7 @@ OPS_FOR: dict[FieldType, tuple[str, ...]] = {
     "datetime": (*_ANY_VALUE, "before", "after"),
     "list": ("changed", "new_items", "removed_items", "contains", "below", "above"),
 }
+_ROOM_FOR_REQUEST_ID = 100
 _SIZED_CHANGES = ("changed_by", "dropped_by", "rose_by")
 _INDEX_RECORD: dict[str, FieldType] = {"url": "url", "title": "text", "price": "money"}
 
@@ -49,7 +52,20 @@ def checked_watch(data: dict[str, Any], now: float, shortest: timedelta) -> Watc
         alert.model_copy(update={"when": _checked(alert.when, fields, f"alerts.{number}.when")})
         for number, alert in enumerate(watch.alerts)
     ]
-    return watch.model_copy(update={"alerts": alerts, "notify": list(dict.fromkeys(watch.notify))})
+    plain = {"alerts": alerts, "notify": list(dict.fromkeys(watch.notify)), "examples": _as_typed(watch.examples)}
+    watch = watch.model_copy(update=plain)
+    if len(to_json(watch.as_written())) > MAX_REQUEST_BYTES - _ROOM_FOR_REQUEST_ID:
+        raise InvalidInputError(f"a watch may be {MAX_REQUEST_BYTES // 1024} KiB at most")
+    return watch
+
+
+def _as_typed(example: Any) -> Any:
+    """Examples are text, so that a watch is the same whether it came as JSON or as YAML."""
+    if isinstance(example, dict):
+        return {name: _as_typed(inner) for name, inner in example.items()}
+    if isinstance(example, list):
+        return [_as_typed(inner) for inner in example]
+    return to_json(example).decode() if isinstance(example, int | float) else example
 
 
 def _checked(condition: Condition, fields: _Fields, path: str) -> Condition:
@@ -111,13 +127,15 @@ def _value(test: Test, kind: FieldType) -> Any:
 
 
 def _currency(test: Test, has_one: bool, path: str) -> str | None:
-    """The one given, or the one that a value such as "€50" names."""
+    """The one given, or the one that a value such as "€50" names. A sign that several share stays a sign."""
     if test.currency is None:
         marks = [amount.mark for amount in find_amounts(test.value)] if has_one and isinstance(test.value, str) else []
         codes = codes_for(marks[0]) if marks else ()
-        return codes[0] if len(codes) == 1 else None
+        return codes[0] if len(codes) == 1 else marks[0] if codes else None
     if not has_one:
         raise InvalidInputError("only a money field of the page itself has a currency", path)
     if code := declared_currency(test.currency):
         return code
+    if codes_for(test.currency):
+        return test.currency
     raise InvalidInputError(f"{test.currency[:20]!r} is not an ISO 4217 code, such as EUR", path)

@@ -7,7 +7,9 @@ from starlette.responses import Response
 from pagewarden.bus.client import Json
 from pagewarden.errors import InvalidInputError
 from pagewarden.names import Name
-from pagewarden.parsing import json_object
+from pagewarden.parsing import json_object, validated
+from pagewarden.recipes.book import site_of
+from pagewarden.request import ReadRequest
 from pagewarden.watches.files import as_yaml, watches_in
 from pagewarden.watches.shorthand import condition_from, sentence_for
 from pagewarden_console.desk import TeamDesk
@@ -52,6 +54,12 @@ def _from_yaml(text: str, watch: str) -> Json:
     return given[0]
 
 
+def _untaught(watch: Json) -> Json:
+    """Examples and selectors say where values are on one site, and would only fail on another."""
+    fields = {name: spec | {"selector": None} for name, spec in watch.get("fields", {}).items()}
+    return watch | {"examples": {}, "fields": fields}
+
+
 def _from_form(form: Fields, present: Json) -> Json:
     rows = zip(form.all("name"), form.all("when"), form.all("cooldown"), strict=False)
     alerts = [
@@ -65,4 +73,6 @@ def _from_form(form: Fields, present: Json) -> Json:
     ]
     chosen = form.all("channel") + form.lines("webhooks")
     notify = [target for target in present.get("notify", []) if target in chosen] + chosen
+    if site_of(validated(ReadRequest, {"url": form["url"]}).url) != site_of(present["url"]):
+        present = _untaught(present)
     return present | {key: form[key] or None for key in _PLAIN_KEYS} | {"alerts": alerts, "notify": notify}

@@ -18,7 +18,7 @@ def blindness(reading: Reading, facts: Facts, steps: list[Step]) -> Cause | None
             if known and expected:
                 message = (
                     f"{name} is now in {known.currency}, but the alert {step.alert.name!r} compares in {expected}; "
-                    "give its condition a currency"
+                    "give its condition the currency that you mean"
                 )
                 return Cause(code="currency_changed", message=message)
             if name not in reading.fields:

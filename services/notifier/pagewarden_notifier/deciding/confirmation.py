@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
+from pagewarden.keyed import keyed
 from pagewarden.outcome import FieldReading, Reading, RepairNote
 from pagewarden.records.state import Known, WatchState
 from pagewarden_notifier.deciding.changes import amount, differs
-from pagewarden.keyed import keyed
 
 # An amount that halves or doubles, or a list or text that keeps less than half of itself, has jumped.
 _JUMP = 2

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pagewarden.records.state import AlertState
-from pagewarden.watches.conditions import tests_in
+from pagewarden.keyed import keyed
+from pagewarden.records.state import AlertState, Baseline, Known
+from pagewarden.watches.conditions import Test, tests_in
 from pagewarden.watches.watch import Alert
-from pagewarden_notifier.deciding.changes import advanced
-from pagewarden_notifier.deciding.evaluation import Facts, Verdict, evaluate
+from pagewarden_notifier.deciding.changes import advanced, differs, held, list_change
+from pagewarden_notifier.deciding.evaluation import Facts, Verdict, evaluate, expected_currency, is_wanted
+from pagewarden_notifier.deciding.truth import any_of
 
 Decision = Literal["fired", "deferred", "already_told", "false", "unknown"]
 
@@ -19,6 +21,13 @@ class Step:
     verdict: Verdict
     before: AlertState
     after: AlertState
+
+    @property
+    def has_consequences(self) -> bool:
+        """It fires, or changes what a later check would say: a glitch that re-arms an alert causes a false one."""
+        pairs = ((old, self.after.baselines[name]) for name, old in self.before.baselines.items())
+        moved = any(old.value != new.value and differs(old, new, is_index=False) for old, new in pairs)
+        return self.decision in ("fired", "deferred") or self.before.armed != self.after.armed or moved
 
     @property
     def quiet_until(self) -> float:
@@ -34,25 +43,44 @@ def step(alert: Alert, state: AlertState, facts: Facts, now: float) -> Step:
     elif decision == "fired" and verdict.at_rest:
         armed = False
 
-    # A change that could not be announced yet keeps its baseline, so that it is still a change at the next check.
-    waiting = {test.field for test in verdict.changes} if decision in ("deferred", "unknown") else set()
-    baselines, currencies = dict(state.baselines), dict(state.currencies)
-    for test in tests_in(alert.when):
-        name = facts.name_of(test)
-        known = facts.fields.get(name)
-        if known and test.is_change and name not in waiting and test not in verdict.blind:
-            baselines[name] = advanced(state.baselines.get(name), known, is_index=name == facts.index)
-        if known and known.currency and not test.is_change:
-            currencies.setdefault(name, known.currency)
-
     after = AlertState(
         definition=state.definition,
         armed=armed,
         fired_at=now if decision == "fired" else state.fired_at,
-        baselines=baselines,
-        currencies=currencies,
+        baselines=_baselines(alert, state, facts, verdict.changes if decision in ("deferred", "unknown") else ()),
+        currencies=_currencies(alert, state, facts),
     )
     return Step(alert, decision, verdict, state, after)
+
+
+def _baselines(alert: Alert, state: AlertState, facts: Facts, untold: tuple[Test, ...]) -> dict[str, Baseline]:
+    """A change that could not be told yet keeps its baseline, so that it is still a change at the next check."""
+    baselines = dict(state.baselines)
+    tests = [test for test in tests_in(alert.when) if test.is_change and not expected_currency(test, facts, state)]
+    for name in {test.field for test in tests}:
+        known, old, is_index = facts.fields.get(name), state.baselines.get(name), name == facts.index
+        if known and old and any(test.field == name for test in untold):
+            baselines[name] = held(old, known)
+        elif known:
+            decided = _decided(known, old, [test for test in tests if test.field == name], is_index)
+            baselines[name] = advanced(old, decided, is_index=is_index)
+    return baselines
+
+
+def _decided(known: Known, old: Baseline | None, tests: list[Test], is_index: bool) -> Known:
+    """A new item stays new while it is unknown whether it is wanted, as when its price is still to come."""
+    if old is None or not isinstance(known.value, list) or not any(test.where for test in tests):
+        return known
+    added = list_change(old, known, is_index=is_index).added
+    unsure = [item for item in added if any_of(is_wanted(t, item) for t in tests if t.op != "removed_items") is None]
+    waiting = keyed(unsure, is_index=is_index)
+    return Known(value=[item for key, item in keyed(known.value, is_index=is_index).items() if key not in waiting])
+
+
+def _currencies(alert: Alert, state: AlertState, facts: Facts) -> dict[str, str]:
+    tests = [test for test in tests_in(alert.when) if not test.is_change and not expected_currency(test, facts, state)]
+    shown = {name: known.currency for name in map(facts.name_of, tests) if (known := facts.fields.get(name))}
+    return {name: currency for name, currency in shown.items() if currency} | state.currencies
 
 
 def _decide(alert: Alert, state: AlertState, verdict: Verdict, now: float) -> Decision:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from pagewarden.events import ListChange
+from pagewarden.keyed import keyed
 from pagewarden.records.state import AlertState, Known
+from pagewarden.values.currency import codes_for
 from pagewarden.watches.conditions import AllOf, AnyOf, Condition, Not, Test, split_field
 from pagewarden_notifier.deciding.changes import currency_differs, differs, list_change, moved
-from pagewarden.keyed import keyed
 from pagewarden_notifier.deciding.states import holds, holds_for_any
 from pagewarden_notifier.deciding.truth import Truth, all_of, any_of, negation
 
@@ -58,17 +59,26 @@ def evaluate(condition: Condition, facts: Facts, state: AlertState) -> Verdict:
 
 
 def expected_currency(test: Test, facts: Facts, state: AlertState) -> str | None:
-    return test.currency or (None if test.is_change else state.currencies.get(facts.name_of(test)))
+    """The currency, or its sign, that the test compares in, if the page's amount is not in it."""
+    name = facts.name_of(test)
+    shown = known.currency if (known := facts.fields.get(name)) else None
+    if shown and test.currency and shown not in (test.currency, *codes_for(test.currency)):
+        return test.currency
+    first_seen = None if test.is_change or test.currency == shown else state.currencies.get(name)
+    return first_seen if currency_differs(shown, first_seen) else None
 
 
 def _tested(test: Test, facts: Facts, state: AlertState) -> Verdict:
     name, inner = split_field(test.field, facts.fields)
     known = facts.fields.get(name)
-    if known is None or currency_differs(known.currency, expected_currency(test, facts, state)):
+    if known is None or expected_currency(test, facts, state):
         return Verdict(None, False if test.is_change else None, blind=(test,))
     if test.is_change:
         return _changed(test, known, facts, state)
-    truth = holds_for_any(test.op, known.value, inner, test.value) if inner else holds(test.op, known.value, test.value)
+    if inner:
+        truth = holds_for_any(test.op, known.value, inner, test.value, is_index=name == facts.index)
+    else:
+        truth = holds(test.op, known.value, test.value)
     return Verdict(truth, truth, states=(test,) if truth else (), blind=(test,) if truth is None else ())
 
 
@@ -80,26 +90,27 @@ def _changed(test: Test, known: Known, facts: Facts, state: AlertState) -> Verdi
     if isinstance(known.value, list):
         items[test.field] = _wanted_items(test, list_change(baseline, known, is_index=is_index))
     truth: Truth
-    if test.op == "changed" and not is_index:
-        truth = differs(baseline, known, is_index=False)
-    elif items:
+    if items:
         truth = bool(items[test.field].added or items[test.field].removed)
+    elif test.op == "changed":
+        truth = differs(baseline, known, is_index=False)
     else:
         truth = moved(test, baseline, known)
     return Verdict(truth, False, changes=(test,) if truth else (), items=items)
 
 
-def _wanted_items(test: Test, change: ListChange) -> ListChange:
-    def passes(item: JsonValue) -> bool:
-        if test.where is None:
-            return True
-        record = item if isinstance(item, dict) else {}
-        facts = Facts({name: None if value is None else Known(value=value) for name, value in record.items()})
-        return evaluate(test.where, facts, AlertState(definition="")).now is True
+def is_wanted(test: Test, item: JsonValue) -> Truth:
+    if test.where is None:
+        return True
+    record = item if isinstance(item, dict) else {}
+    facts = Facts({name: None if value is None else Known(value=value) for name, value in record.items()})
+    return evaluate(test.where, facts, AlertState(definition="")).now
 
+
+def _wanted_items(test: Test, change: ListChange) -> ListChange:
     return ListChange(
-        added=[] if test.op == "removed_items" else list(filter(passes, change.added)),
-        removed=[] if test.op == "new_items" else list(filter(passes, change.removed)),
+        added=[item for item in change.added if test.op != "removed_items" and is_wanted(test, item)],
+        removed=[item for item in change.removed if test.op != "new_items" and is_wanted(test, item)],
     )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from pagewarden.values.text import clean_text
 from pagewarden.keyed import essence, is_link
+from pagewarden.values.text import clean_text
 from pagewarden_notifier.deciding.truth import Truth, any_of
 
 _DATE_LENGTH = len("2027-03-01")
@@ -25,12 +25,14 @@ def holds(op: str, value: JsonValue, wanted: JsonValue) -> Truth:
         return None
 
 
-def holds_for_any(op: str, records: JsonValue, name: str, wanted: JsonValue) -> Truth:
-    """A record without the field, such as a listing with no price, does not count; if none has it, nothing is known."""
+def holds_for_any(op: str, records: JsonValue, name: str, wanted: JsonValue, *, is_index: bool = False) -> Truth:
+    """A record whose field is null could be the one. But an index always has some listings that show no price."""
     if not isinstance(records, list):
         return None
-    values = [record[name] for record in records if isinstance(record, dict) and record.get(name) is not None]
-    return any_of(holds(op, value, wanted) for value in values) if values or not records else None
+    values = [record.get(name) if isinstance(record, dict) else None for record in records]
+    if is_index and any(value is not None for value in values):
+        values = [value for value in values if value is not None]
+    return any_of(None if value is None else holds(op, value, wanted) for value in values)
 
 
 def _texts(item: JsonValue) -> list[str]:

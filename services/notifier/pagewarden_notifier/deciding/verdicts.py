@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from pydantic_core import to_json
+
+from pagewarden.describing import is_long_text, shortened, text_diff
 from pagewarden.envelope import envelope, timestamp
 from pagewarden.events import AlertEvent, Cause, Checked, Event, Failing, Recovered, Repaired
 from pagewarden.messages import Check, Sighting, digest
@@ -17,15 +20,16 @@ from pagewarden_notifier.deciding.confirmation import agrees, doubted, index_fie
 from pagewarden_notifier.deciding.edges import Step, step
 from pagewarden_notifier.deciding.evaluation import Facts
 from pagewarden_notifier.deciding.wording import summary
-from pagewarden.describing import is_long_text, shortened, text_diff
 
 # An alert that a second fetch did not bear out is looked into again this soon, whatever the schedule.
 _SECOND_THOUGHTS = 300
+# Alerts stay on the bus for days and are never trimmed, so a long text or list goes only as its difference.
+_LONGEST_PAIR = 8192
 _NAMES = ("product_name", "title")
 
 
 class NeedsConfirmation:
-    """An alert would rest on a doubtful value, so nothing is recorded until the page has been fetched again."""
+    """An alert, now or later, would rest on a doubtful value: nothing is recorded until a second fetch."""
 
 
 def heading(check: Check, now: float, *identity: str) -> dict[str, Any]:
@@ -41,7 +45,8 @@ def heading(check: Check, now: float, *identity: str) -> dict[str, Any]:
 
 
 def checked_event(check: Check, sighting: Sighting, now: float) -> Checked:
-    return Checked(**heading(check, now, "checked"), result=envelope(check, sighting, now))
+    revision = check.ticket.revision if check.ticket else 0
+    return Checked(**heading(check, now, "checked"), revision=revision, result=envelope(check, sighting, now))
 
 
 def decide(
@@ -87,7 +92,7 @@ class _Case:
 
     @cached_property
     def doubts(self) -> set[str]:
-        resting = {name for each in self.steps if each.decision == "fired" for name in self._fields_of(each)}
+        resting = {name for each in self.steps if each.has_consequences for name in self._fields_of(each)}
         return doubted(resting, self.reading, self.repairs, self.state)
 
     def without_what_is_unconfirmed(self, first: Reading) -> "_Case":
@@ -113,8 +118,8 @@ class _Case:
             *(self._alert_event(each) for each in self.steps if each.decision == "fired"),
         ]
         looks = [each.quiet_until for each in self.steps if each.decision == "deferred"]
-        if self.refuted and failures < patience:
-            looks.append(self.now + _SECOND_THOUGHTS)
+        if failures < patience and (self.refuted or (blind and old.recheck_at)):
+            looks.append(max(old.recheck_at or 0, self.now + _SECOND_THOUGHTS))
         return WatchState(
             turn=old.turn,
             url=old.url,
@@ -161,13 +166,18 @@ class _Case:
             if (known := self.facts.fields[test.field])
             if is_long_text(known.value) or is_long_text(previous[test.field].value)
         )
+        values, before = self.reading.values, {name: known.value for name, known in previous.items()}
+        omitted = [
+            name for name in values | before if len(to_json([values.get(name), before.get(name)])) > _LONGEST_PAIR
+        ]
         return AlertEvent(
             **heading(self.check, self.now, "alert", each.alert.name),
             alert=each.alert.name,
             title=self._title,
             message=f"{self._title}: {summary(each, self.facts, previous)}",
-            values=self.reading.values,
-            previous={name: known.value for name, known in previous.items()} or None,
+            values={name: value for name, value in values.items() if name not in omitted},
+            previous={name: value for name, value in before.items() if name not in omitted} if before else None,
+            omitted=omitted,
             evidence={name: f.snippet for name in names if (f := self.reading.fields.get(name)) and f.snippet},
             items=dict(each.verdict.items),
             diff=next(texts, None),

@@ -12,10 +12,10 @@ class Outbox:
     def __init__(self, store: Store) -> None:
         self._deliveries = Collection(store, Delivery)
 
-    async def add(self, event: Notice, targets: list[str]) -> None:
+    async def add(self, state_key: str, event: Notice, targets: list[str]) -> None:
         """Adding again changes nothing, even once the event has been delivered."""
         now = time.time()
         moment = "".join(filter(str.isdigit, event.at))
         for target in targets:
-            key = f"{event.team}/{event.watch}/{moment}-{digest(event.id, target)[:12]}"
+            key = f"{state_key}/{moment}-{digest(event.id, target)[:12]}"
             await self._deliveries.swap(key, Delivery(event=event, target=target, next_at=now), None)
