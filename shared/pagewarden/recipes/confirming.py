@@ -25,6 +25,7 @@ from pagewarden.recipes.model import FieldRecipe, Recipe, Version
 from pagewarden.recipes.notes import Heard, Note, request_digest, seal_of
 from pagewarden.recipes.selectors import path_selector
 from pagewarden.recipes.spots import claim_at
+from pagewarden.recipes.substance import substance_of
 from pagewarden.request import ReadRequest
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 
@@ -32,6 +33,7 @@ from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 _FRESH_FOR = 7 * 86400
 _ITEMS_KEPT = 10
 _LONGEST_KEPT = 5000
+_LARGEST_READING = 200_000
 
 
 class _ChangedError(Exception):
@@ -40,10 +42,16 @@ class _ChangedError(Exception):
 
 def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: float) -> Reading | None:
     version = next((each for each in recipe.layouts if recipe.name_of(each) == note.recipe), None)
-    is_fresh = note.wording and now - note.at < _FRESH_FOR and note.request == _asked(request, version)
+    is_fresh = now - note.at < _FRESH_FOR and note.request == _asked(request, version)
     if version is None or not is_fresh or request.debug:
         return None
 
+    if note.reading and note.substance == substance_of(page, with_scripts=note.rests_on_scripts).digest:
+        return note.reading.model_copy(update={"recipe": note.recipe})
+    return _reread(page, request, version, note) if note.wording else None
+
+
+def _reread(page: Page, request: ReadRequest, version: Version, note: Note) -> Reading | None:
     def judge(question: Question) -> Verdict:
         heard = note.fields.get(question.name)
         verdict = _reheard(question, heard, version.fields.get(question.name)) if heard else None
@@ -141,8 +149,30 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
             "wording": seal.wording if is_confirmable else "",
             "figures": seal.figures if rests_on_figures else "",
             "fields": fields,
+            **_standing(hearing, reading),
         }
     )
+
+
+def _standing(hearing: Hearing, reading: Reading) -> dict[str, object]:
+    """A reading is a function of the markup that it rests on, so the same markup needs no parse."""
+    page, found = hearing.page, hearing.findings.values()
+    winners = [each.verdict.winner for each in found if each.verdict.winner]
+    with_scripts = (
+        any(all(claim.origin.source == "state" for claim in winner.claims) for winner in winners)
+        or any(each.question.is_needed and not each.verdict.winner for each in found)
+        or any(each.verdict.outcome in ("arbitrated", "ambiguous") and _heard_state(each) for each in found)
+    )
+    substance = substance_of(page, with_scripts=with_scripts)
+    is_sound = with_scripts or substance.scripts == len(page.tree.tags("script"))
+    if hearing.request.debug or not is_sound or len(reading.model_dump_json()) > _LARGEST_READING:
+        return {}
+    return {"substance": substance.digest, "rests_on_scripts": with_scripts, "reading": reading}
+
+
+def _heard_state(found: Finding) -> bool:
+    heard = found.question.inquiry.heard.get(found.question.field.name, ())
+    return any(claim.origin.source == "state" for claim in heard)
 
 
 def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_held: bool) -> Heard:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pagewarden.page import Page
+from pagewarden.page import Page, per_page
 from pagewarden.page.data import Datum
 from pagewarden.page.declarations import things
 from pagewarden.page.state import blobs
@@ -49,8 +49,13 @@ def _mark(member: Any, key: str) -> str | None:
     return str(member[key]) if _has(member, key) and isinstance(member[key], str | int) else None
 
 
-def declared_places(page: Page) -> Iterator[tuple[Locator, Any]]:
+@per_page
+def declared_places(page: Page) -> list[tuple[Locator, Any]]:
     """Every scalar that JSON-LD and meta tags hold for the page, with the way to it."""
+    return list(_declared_places(page))
+
+
+def _declared_places(page: Page) -> Iterator[tuple[Locator, Any]]:
     for thing in things(page):
         if thing.origin.source == "json-ld" and all(isinstance(s, int) or s == "@graph" for s in thing.origin.path):
             for steps, value in _within(thing.value):

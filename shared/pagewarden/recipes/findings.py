@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pagewarden.errors import PageError
 from pagewarden.outcome import Outcome
@@ -72,7 +73,9 @@ def by_witnesses(question: Question, known: Sequence[FieldRecipe], free: Verdict
     winner = free.winner
     spot = spot_of_claims(page, field, winner.claims)
     held = [recipe for recipe in known if _gives(question, recipe, winner.value, is_shown=spot is not None)]
-    return Finding(question, free, held, lambda: from_claims(page, question.name, field, winner.claims), spot=spot)
+    may_search = question.is_needed and winner.best.origin.source == "state"
+    derive = partial(from_claims, page, question.name, field, winner.claims, may_search=may_search)
+    return Finding(question, free, held, derive, spot=spot)
 
 
 def unless_stand_in(found: Finding, known: Sequence[FieldRecipe], last: Value | None) -> Finding:
@@ -111,6 +114,8 @@ def by_memory(question: Question, known: Sequence[FieldRecipe], last: Value | No
     best = found.best
     if free and (not recalls or _witnesses_prevail(question, free, best, recipe)):
         return unless_stand_in(by_witnesses(question, known, free), known, last)
+    if free and free.outcome == "absent" and best and _is_only_placed(question, best, recipe, last):
+        return Finding(question, free)
     if best is None:
         outcome: Outcome = "ambiguous" if found.has_rivals else "unverified" if found.doubt else "absent"
         if free and question.is_a_kinds and free.winner is None and not found.has_rivals:
@@ -128,6 +133,13 @@ def by_memory(question: Question, known: Sequence[FieldRecipe], last: Value | No
     return Finding(question, verdict, held, derive, _rung(best), spot=best.spot, tolerated=tolerated)
 
 
+def _is_only_placed(question: Question, best: Sighted, recipe: FieldRecipe, last: Value | None) -> bool:
+    """When a price goes, the amount beside it moves into its position. Only a name or a label tells them apart."""
+    is_named = any(each.way != "path" for each in best.locators)
+    is_alike = bool(best.locators) and best.found is not None and best.found.names == recipe.fingerprint.names
+    return question.field.type == "money" and not (is_named or is_alike or best.claim.value == last)
+
+
 def _leads(best: Sighted, recipe: FieldRecipe) -> bool:
     return recipe.locators[0] in best.locators
 
@@ -136,6 +148,9 @@ def _witnesses_prevail(question: Question, free: Verdict, best: Sighted | None, 
     """A kind's rules know a sale from a stale declaration, and a buy control from a badge, as memory cannot."""
     if free.winner is None or not question.is_a_kinds or question.field.type == "text":
         return False
+    placed = [each for each in recipe.locators if each.way in IN_THE_TREE]
+    if best and any(each not in best.locators for each in placed):
+        return True
     if best is None or not _is_firm(best, recipe) or len(free.winner.witnesses) > 1 or free.outcome == "arbitrated":
         return True
     return question.field.key(best.claim.value) == question.field.key(free.winner.value)

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from pydantic import BaseModel, Field, JsonValue
 
 from pagewarden.messages import digest
-from pagewarden.outcome import Outcome
+from pagewarden.outcome import Outcome, Reading
 from pagewarden.page import Page, per_page
 from pagewarden.recipes.model import Locator
 from pagewarden.request import KindName, ReadRequest
@@ -47,6 +47,9 @@ class Note(Document, frozen=True):
     wording: str = Field(description="Empty if the page has to be heard in full every time")
     figures: str = Field(description="Set where a changed figure could change a verdict unseen")
     fields: dict[str, Heard]
+    substance: str = Field("", description="Digest of all the markup that the reading rests on")
+    rests_on_scripts: bool = True
+    reading: Reading | None = Field(None, description="It stands for as long as that markup does")
 
     def due_at(self) -> float:
         return self.at + _KEPT_FOR

@@ -1,6 +1,6 @@
 """From an example, a selector or cited claims to a field's recipe."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -27,6 +27,8 @@ _MOST_DECLARED = 3
 _LONGEST_QUOTE = 80
 _LONGEST_COMMONPLACE = 3
 _AS_APT = 1
+# How many times its own length a text may take when written with entities and tags.
+_MOST_MARKUP = 2
 
 
 def not_on_the_page(name: str, example: object) -> PageError:
@@ -81,9 +83,12 @@ def _at_spot(page: Page, name: str, field: Field, spot: Spot, claim: Claim) -> T
 
 def _declared(page: Page, name: str, field: Field, value: Value) -> list[Locator]:
     """A short value may be declared by chance for something else, so then its key has to bear the field's name."""
-    same = [locator for locator, raw in declared_places(page) if _is_value(page, field, raw, value)]
+    places: Iterable[tuple[Locator, Any]] = declared_places(page)
     if field.type != "text" or len(str(value)) <= _LONGEST_COMMONPLACE:
-        same = [locator for locator in same if _bears_name(name, locator)]
+        places = (place for place in places if _bears_name(name, place[0]))
+    else:
+        places = (place for place in places if len(str(place[1])) <= _MOST_MARKUP * len(str(value)))
+    same = list({str(each): each for each, raw in places if _is_value(page, field, raw, value)}.values())
     same.sort(key=lambda each: (each.way != "json-ld", not each.at.startswith("og:"), not _bears_name(name, each)))
     read = ((each, data_at(page, each)) for each in same)
     sound = (each for each, data in read if data and all(_is_value(page, field, d.value, value) for d in data))
@@ -114,7 +119,7 @@ def in_data(page: Page, name: str, field: Field, value: Value) -> Taught | None:
 
 def spot_of_claims(page: Page, field: Field, claims: Sequence[Claim]) -> Spot | None:
     """Where one of the claims can be read again, with no objection."""
-    for claim in claims:
+    for claim in sorted(claims, key=lambda claim: claim.witness == "declared"):
         origin = claim.origin
         is_in_sight = origin.node is not None and (origin.source == "dom" or origin.shown_in is not None)
         if is_in_sight and origin.node and (spot := fitted(page, field, origin.node, claim.value, origin.attribute)):
@@ -124,11 +129,15 @@ def spot_of_claims(page: Page, field: Field, claims: Sequence[Claim]) -> Spot | 
     return None
 
 
-def from_claims(page: Page, name: str, field: Field, claims: Sequence[Claim]) -> FieldRecipe | None:
-    """The claims give one value. None if no locator reproduces it."""
+def from_claims(
+    page: Page, name: str, field: Field, claims: Sequence[Claim], *, may_search: bool = True
+) -> FieldRecipe | None:
+    """The claims give one value. None if no locator reproduces it. To search all of script state is slow."""
     if spot := spot_of_claims(page, field, claims):
         return from_spot(page, name, field, spot)
-    taught = in_data(page, name, field, claims[0].value)
+    if locators := _declared(page, name, field, claims[0].value):
+        return FieldRecipe(locators=locators)
+    taught = in_data(page, name, field, claims[0].value) if may_search else None
     return taught[0] if taught else None
 
 

@@ -1,14 +1,16 @@
 """Knowing that an amount has gone, when the visible page still offers others in its stead."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from pagewarden.page.appearance import look_of
 from pagewarden.page.nodes import contains
 from pagewarden.reading.pipeline import Question
 from pagewarden.recipes.fingerprints import context_at
 from pagewarden.recipes.model import FieldRecipe
 from pagewarden.recipes.spots import Spot
 from pagewarden.witnesses.claim import Candidate, Verdict
-from pagewarden.witnesses.regions import why_unseen
+from pagewarden.witnesses.regions import why_elsewhere
 from pagewarden.witnesses.shop.roles import amounts_at
 
 _MOST_DECOYS = 30
@@ -33,7 +35,7 @@ def why_stand_in(question: Question, known: Sequence[FieldRecipe], winner: Candi
     spots = [Spot(node) for node in nodes if node]
     if spots and any(context_at(spots[0]) in recipe.fingerprint.decoys for recipe in known):
         return "the likeliest amount stands where another one stood beside the value"
-    if known and all(_is_vacant(question, recipe, spots) for recipe in known[-1:]):
+    if known and _is_vacant(question, known[-1], spots):
         return "its place is still on the page, and holds no amount"
     return None
 
@@ -41,8 +43,13 @@ def why_stand_in(question: Question, known: Sequence[FieldRecipe], winner: Candi
 def _is_vacant(question: Question, recipe: FieldRecipe, spots: Sequence[Spot]) -> bool:
     """Judged by the innermost of its remembered boxes that the page still has."""
     page = question.inquiry.page
-    for step in (step for step in recipe.fingerprint.lineage if any(mark in step for mark in ".#[")):
-        boxes = [box for box in page.body.css(step)[:_MOST_BOXES] if not why_unseen(page, box)]
+    steps = (f"{outer} > {inner}" for inner, outer in pairwise(recipe.fingerprint.lineage))
+    for step in (step for step in steps if any(mark in step for mark in ".#[")):
+        boxes = [
+            box
+            for box in page.body.css(step)[:_MOST_BOXES]
+            if not (look_of(page, box).hidden or why_elsewhere(page, box))
+        ]
         if any(contains(box, spot.node) or contains(spot.node, box) for box in boxes for spot in spots):
             return False
         if boxes:
