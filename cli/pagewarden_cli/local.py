@@ -11,12 +11,12 @@ import structlog
 
 from pagewarden.envelope import Envelope, envelope
 from pagewarden.errors import InvalidInputError, NotYetError, PageError, PagewardenError
-from pagewarden.messages import Check, CheckMessage, Comparison, ExtractJob, FetchJob, RepairJob, Result
+from pagewarden.messages import Check, CheckMessage, Comparison, ConsultJob, ExtractJob, FetchJob, RepairJob, Result
 from pagewarden.obstacles import find_block
 from pagewarden.request import ReadRequest
 from pagewarden.routing import Router
 from pagewarden.scope import Scope
-from pagewarden.settings import FetchSettings, SystemSettings
+from pagewarden.settings import FetchSettings, ModelSettings, SystemSettings
 from pagewarden.snapshot import Snapshot
 from pagewarden.store import Store
 from pagewarden_extractor.stage import ExtractStage
@@ -25,6 +25,7 @@ from pagewarden_repairer.strategies import Strategies
 
 if TYPE_CHECKING:
     from pagewarden_fetcher.stage import FetchStage
+    from pagewarden_repairer.model.stage import ConsultStage
 
 _PATIENCE = 120.0
 
@@ -37,11 +38,13 @@ class LocalReader:
         self._fetching = FetchSettings.from_env()
         self._scope = Scope(team=team)
         self._resources = resources
-        router = Router(store, system, self._fetching)
+        self._model = ModelSettings.from_env()
+        self._router = router = Router(store, system, self._fetching, self._model)
         self._extract = ExtractStage(store, router)
         self._repair = RepairStage(store, router)
         self._strategies = Strategies(store, system)
         self._fetch: FetchStage | None = None
+        self._consult: ConsultStage | None = None
 
     async def read(self, request: ReadRequest, html_file: Path | None) -> Envelope:
         now = time.time()
@@ -83,9 +86,25 @@ class LocalReader:
                 return await self._extract.handle(message)
             case RepairJob():
                 return await self._repair.handle(message)
+            case ConsultJob():
+                return await self._consult_model(message)
             case Comparison():
                 return await self._strategies.handle(message)
         raise TypeError(f"no stage takes a {type(message).__name__}")
+
+    async def _consult_model(self, job: ConsultJob) -> CheckMessage:
+        if self._consult is None:
+            from pagewarden_repairer.model.stage import ConsultStage
+
+            self._consult = ConsultStage(self._store, self._router, self._model)
+            self._resources.push_async_callback(self._consult.aclose)
+        try:
+            return await self._consult.handle(job)
+        except PagewardenError:
+            raise
+        except Exception:  # as on the bus, the reading stands
+            log.exception("the model ladder failed", check=job.check.id)
+            return await self._consult.give_up(job)
 
     async def _fetch_stage(self) -> "FetchStage":
         if self._fetch is None:  # reading saved files loads no network client

@@ -8,13 +8,18 @@ from pydantic import Field
 
 from pagewarden.kinds.catalogue import KINDS
 from pagewarden.messages import Check, digest
-from pagewarden.outcome import Reading
-from pagewarden.recipes.book import owner_of, site_of
+from pagewarden.outcome import FieldReading, Reading
+from pagewarden.page import Page
+from pagewarden.recipes.book import blank_recipe, owner_of, site_of
+from pagewarden.recipes.memory import Sitting
+from pagewarden.recipes.notes import Note, note_key
+from pagewarden.recipes.vetting import PHOTO
 from pagewarden.settings import ModelSettings
 from pagewarden.spending import DAY, Budget
 from pagewarden.store import Collection, Document, Store
 from pagewarden.strategy import wanted_fields
 
+Task = Literal["repair", "vetting"]
 Ending = Literal["repaired", "failed", "unanswered"]
 
 # In seconds: the first pause, and the longest. Each is four times the one before.
@@ -71,52 +76,73 @@ class Gate:
     def __init__(self, store: Store, settings: ModelSettings) -> None:
         self._settings = settings
         self._setbacks = Collection(store, Setback)
+        self._notes = Collection(store, Note)
         self._budget = Budget(store, settings)
 
-    def open_questions(self, check: Check, reading: Reading) -> Agenda:
-        """What a model could do for this reading, now or later."""
-        is_private = check.request.is_personalised and not self._settings.model_private_pages
-        if not self._settings.model or reading.error or is_private:
+    async def open_questions(self, check: Check, page: Page, reading: Reading) -> Agenda:
+        """What a model could do for the wanted fields, now or later. A plain reading costs no look-up."""
+        if not self._may_see(check, reading):
             return Agenda([], [])
-        return Agenda(_unsettled(check, reading), [])
+        wanted = wanted_fields(check, reading)
+        unusual = [name for name, field in reading.fields.items() if name in wanted and _may_be_doubted(name, field)]
+        key = note_key(blank_recipe(check.scope, check.request).id, page) if unusual else None
+        heard = note.fields if key and (note := await self._notes.get(key)) else {}
+        doubted = [name for name in unusual if name in heard and heard[name].vetting == "due"]
+        return Agenda(_unsettled(check, reading), self._answerable(doubted))
 
-    async def agenda(self, check: Check, reading: Reading) -> Agenda:
-        """What a model may be asked now. It costs no look-up when nothing is open."""
-        questions, settings = self.open_questions(check, reading), self._settings
+    def questions_in(self, check: Check, sitting: Sitting) -> Agenda:
+        """For a check that is with a model already, which may as well vet the fields that nobody asked for."""
+        if not self._may_see(check, sitting.reading):
+            return Agenda([], [])
+        doubted = [name for name, found in sitting.hearing.findings.items() if found.vetting == "due"]
+        return Agenda(_unsettled(check, sitting.reading), self._answerable(doubted))
+
+    async def due(self, check: Check, questions: Agenda) -> Agenda:
+        """Those that may be asked now."""
         # With less, the ladder would be paid for and not finished.
-        least = 2 * (settings.model_page_tokens + settings.model_answer_tokens)
+        least = 2 * (self._settings.model_page_tokens + self._settings.model_answer_tokens)
         if not questions or await self._budget.left(check.scope.team) < least:
             return Agenda([], [])
         return Agenda(
-            [name for name in questions.unsettled if await self._is_due(check, name)],
-            [name for name in questions.doubted if await self._is_due(check, name)],
+            [name for name in questions.unsettled if await self._is_due(check, "repair", name)],
+            [name for name in questions.doubted if await self._is_due(check, "vetting", name)],
         )
 
-    async def note(self, check: Check, name: str, ending: Ending) -> None:
-        url = check.request.url
-        await self._setbacks.update(self._key(check, name), lambda old: after_attempt(old, ending, url, time.time()))
+    async def note(self, check: Check, task: Task, name: str, ending: Ending) -> None:
+        url, key = check.request.url, self._key(check, task, name)
+        await self._setbacks.update(key, lambda old: after_attempt(old, ending, url, time.time()))
 
     async def expire(self) -> None:
         await self._setbacks.expire(time.time())
         await self._budget.expire()
 
-    async def _is_due(self, check: Check, name: str) -> bool:
-        setback = await self._setbacks.get(self._key(check, name))
+    def _may_see(self, check: Check, reading: Reading) -> bool:
+        is_private = check.request.is_personalised and not self._settings.model_private_pages
+        return bool(self._settings.model) and not reading.error and not is_private
+
+    def _answerable(self, doubted: list[str]) -> list[str]:
+        return [name for name in doubted if name != PHOTO or self._settings.vision_model]
+
+    async def _is_due(self, check: Check, task: Task, name: str) -> bool:
+        setback = await self._setbacks.get(self._key(check, task, name))
         return setback is None or not setback.holds(check.request.url, time.time())
 
-    def _key(self, check: Check, name: str) -> str:
+    def _key(self, check: Check, task: Task, name: str) -> str:
         """Another description, or another model, deserves a new attempt at once."""
         request, settings = check.request, self._settings
         owner, spec = owner_of(check.scope, request), request.fields.get(name)
         models = (settings.model, settings.strong_model, settings.vision_model, settings.model_url)
-        parts = (owner.audience, owner.team, request.kind, name, spec and spec.model_dump_json(), *models)
+        parts = (owner.audience, owner.team, request.kind, task, name, spec and spec.model_dump_json(), *models)
         return f"{site_of(request.url)}/{digest(*(part or '' for part in parts))}"
 
 
+def _may_be_doubted(name: str, field: FieldReading) -> bool:
+    return field.value is not None and (name == PHOTO or (field.outcome == "arbitrated" and not field.declared))
+
+
 def _unsettled(check: Check, reading: Reading) -> list[str]:
-    if reading.entity is None:
-        return []
-    required = {field.name for field in KINDS[reading.entity].fields if field.required}  # type: ignore[index]
+    own = [field for kind in KINDS.values() if kind.name == reading.entity for field in kind.fields]
+    required = {field.name for field in own if field.required}
     # A reliable reading has a reason for what it lacks, as a sold-out item has for its price.
     excused = required | check.request.fields.keys() if reading.reliable else set()
     wanted = wanted_fields(check, reading) - excused - ({"text"} if reading.entity == "page" else set())

@@ -2,7 +2,7 @@
 
 import time
 
-from pagewarden.consulting import Gate
+from pagewarden.consulting import Agenda, Gate
 from pagewarden.errors import Failure
 from pagewarden.messages import Check, Comparison, ConsultJob, Fetched, FetchJob, Result, Sighting
 from pagewarden.obstacles import is_shell, may_render_more
@@ -27,7 +27,7 @@ class Router:
         self._gate = Gate(store, model or ModelSettings.from_env())
         self._strategies = Collection(store, Strategy)
         self._probe_interval = system.probe_interval.total_seconds()
-        self._has_browser = (fetching.browser or "").lower() != "off"
+        self.has_browser = (fetching.browser or "").lower() != "off"
 
     async def route(self, job: Fetched, page: Page, reading: Reading) -> Routed:
         check, rendered = job.check, job.snapshots[0].method == "browser"
@@ -38,7 +38,8 @@ class Router:
             return Comparison(check=check, plain=sighting, rendered=check.earlier)
         free_to_choose = check.request.fetch == "auto" and not check.request.steps and sighting.method != "file"
         may_switch = check.reason == "check" and free_to_choose
-        needs_model = await self._needs_model(check, reading)
+        questions = await self._gate.open_questions(check, page, reading)
+        needs_model = await self._needs_model(check, questions)
         if may_switch and not rendered and not check.model and await self._browser_may_help(check, page, reading):
             waiting = check.model_copy(update={"model": "waits" if needs_model else None})
             return FetchJob(check=waiting.again("render", sighting), pool="browser")
@@ -53,14 +54,14 @@ class Router:
             return Comparison(check=check, plain=check.earlier, rendered=sighting)
         if may_switch and rendered and await self._probe_is_due(check, sighting):
             return FetchJob(check=check.again("probe", sighting), pool="http")
-        if lacks_wanted(check, reading) or self._gate.open_questions(check, reading):
+        if lacks_wanted(check, reading) or questions:
             # The same bytes may render a value tomorrow, or find a model at hand, so they must be looked at again.
             sighting = sighting.model_copy(update={"memo": None})
         return Result(check=check, sighting=sighting, next_pool="browser" if rendered else "http")
 
-    async def _needs_model(self, check: Check, reading: Reading) -> bool:
+    async def _needs_model(self, check: Check, questions: Agenda) -> bool:
         """A second fetch that confirms an alert verifies with the recipe alone."""
-        return check.reason != "confirm" and check.model != "heard" and bool(await self._gate.agenda(check, reading))
+        return check.reason != "confirm" and check.model != "heard" and bool(await self._gate.due(check, questions))
 
     async def _fresh_strategy(self, check: Check) -> Strategy | None:
         strategy = await self._strategies.get(strategy_key(check))
@@ -73,7 +74,7 @@ class Router:
         return strategy is None or strategy.pool == "http"
 
     async def _browser_may_help(self, check: Check, page: Page, reading: Reading) -> bool:
-        if not self._has_browser or not lacks_wanted(check, reading) or not may_render_more(page.tree):
+        if not self.has_browser or not lacks_wanted(check, reading) or not may_render_more(page.tree):
             return False
         strategy = await self._fresh_strategy(check)
         return reading.error is not None or strategy is None or not strategy.spares_browser(check.request.url)

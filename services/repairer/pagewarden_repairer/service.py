@@ -5,9 +5,10 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter
 
 from pagewarden.bus.runtime import Runtime
-from pagewarden.messages import Comparison, Message, RepairJob
+from pagewarden.messages import Comparison, ConsultJob, Message, RepairJob
 from pagewarden.routing import Router
-from pagewarden.settings import FetchSettings
+from pagewarden.settings import FetchSettings, ModelSettings
+from pagewarden_repairer.model.stage import ConsultStage
 from pagewarden_repairer.stage import RepairStage
 from pagewarden_repairer.strategies import Strategies
 
@@ -19,11 +20,19 @@ _WORKERS = 4
 
 async def install(runtime: Runtime) -> None:
     store, settings = runtime.store, runtime.settings
-    stage = RepairStage(store, Router(store, settings, FetchSettings.from_env()))
+    model = ModelSettings.from_env()
+    router = Router(store, settings, FetchSettings.from_env(), model)
+    stage, consult = RepairStage(store, router), ConsultStage(store, router, model)
+    runtime.resources.push_async_callback(consult.aclose)
     strategies = Strategies(store, settings)
 
     async def handle(job: RepairJob | Comparison) -> Message:
         return await (stage.handle(job) if isinstance(job, RepairJob) else strategies.handle(job))
 
     runtime.consume("repair", _INCOMING, handle, workers=_WORKERS)
+    # A queue and workers of its own, so that a slow model holds up no other repair.
+    runtime.consume(
+        "consult", TypeAdapter(ConsultJob), consult.handle, workers=model.model_concurrency, give_up=consult.give_up
+    )
+    runtime.repeat("expire setbacks and spending", consult.expire, every=3600)
     runtime.repeat("expire strategies", strategies.expire, every=3600)

@@ -5,11 +5,10 @@ import base64
 import time
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 import structlog
-from openai import APIStatusError, APITimeoutError, AsyncOpenAI, OpenAIError
 from prometheus_client import Counter
 from pydantic import BaseModel, Field, ValidationError
 
@@ -17,6 +16,9 @@ from pagewarden.messages import Picture
 from pagewarden.settings import ModelSettings
 from pagewarden.spending import Budget, today
 from pagewarden_repairer.model.tokens import estimate
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
 
 TOKENS = Counter("pagewarden_model_tokens", "Tokens sent to and received from models", ["model", "direction"])
 CALLS = Counter("pagewarden_model_calls", "Questions put to models, by what came of them", ["model", "outcome"])
@@ -60,27 +62,35 @@ class _UnansweredError(Exception):
 class Server:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
-        key = settings.api_key.get_secret_value() if settings.api_key else "none"
-        self._client = AsyncOpenAI(base_url=settings.model_url, api_key=key, max_retries=_RETRIES, timeout=None)
+        self._client: AsyncOpenAI | None = None
         self._dialects: dict[str, int] = {}
 
     async def aclose(self) -> None:
-        await self._client.close()
+        if self._client:
+            await self._client.close()
 
     async def complete(self, model: str, question: Question, seconds: float) -> bytes:
         if not self.settings.model_url and not self.settings.api_key:
             raise _UnansweredError("neither PAGEWARDEN_MODEL_URL nor OPENAI_API_KEY is set")
+        from openai import APIStatusError, AsyncOpenAI, OpenAIError  # slow to load, and most processes never need it
+
+        if self._client is None:
+            url, key = self.settings.model_url, self.settings.api_key
+            secret = key.get_secret_value() if key else "none"
+            self._client = AsyncOpenAI(base_url=url, api_key=secret, max_retries=_RETRIES, timeout=None)
         try:
             async with asyncio.timeout(seconds):
-                return await self._in_its_dialect(model, question)
-        except (TimeoutError, APITimeoutError):
+                return await self._in_its_dialect(self._client, model, question)
+        except TimeoutError:
             raise _UnansweredError(f"no answer within {seconds:.0f}s", may_be_billed=True) from None
         except APIStatusError as error:
             raise _UnansweredError(f"the server answered HTTP {error.status_code}") from None
         except (OpenAIError, ValueError):
             raise _UnansweredError("the server cannot be reached") from None
 
-    async def _in_its_dialect(self, model: str, question: Question) -> bytes:
+    async def _in_its_dialect(self, client: "AsyncOpenAI", model: str, question: Question) -> bytes:
+        from openai import APIStatusError
+
         most = self.settings.model_answer_tokens
         shape = {"name": question.name, "strict": True, "schema": question.schema}
         options: dict[str, Any] = {
@@ -92,7 +102,7 @@ class Server:
         dialect = self._dialects.get(model, 0)
         while True:
             try:
-                answer = await self._client.chat.completions.with_raw_response.create(
+                answer = await client.chat.completions.with_raw_response.create(
                     model=model, messages=_messages(question), **{name: options[name] for name in _DIALECTS[dialect]}
                 )
             except APIStatusError as error:
@@ -133,10 +143,12 @@ class Conversation:
     async def ask(self, model: str, question: Question) -> dict[str, Any] | None:
         """A JSON object whose contents are still unchecked, or None."""
         seconds = min(self.settings.model_timeout.total_seconds(), self.until - time.time())
+        # A model that refuses pictures may still read text.
+        asked = f"{model} with a picture" if question.picture else model
         if seconds <= 0:
             self._lost(model, question, "late", "the time for this repair is over")
-            self.silent.add(model)
-        if model in self.silent:
+            self.silent.add(asked)
+        if asked in self.silent:
             return None
         sent = estimate(question.rules + question.text) + (_PICTURE_TOKENS if question.picture else 0)
         day, held = today(), sent + self.settings.model_answer_tokens
@@ -147,7 +159,7 @@ class Conversation:
         try:
             body = await self.server.complete(model, question, seconds)
         except _UnansweredError as error:
-            self.silent.add(model)
+            self.silent.add(asked)
             await self._pay(model, day, held, sent if error.may_be_billed else 0, 0)
             self._lost(model, question, "unanswered", str(error))
             return None

@@ -4,11 +4,11 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
-from pagewarden.kinds.parsers import Parser, sameness
+from pagewarden.kinds.definition import Field
+from pagewarden.kinds.parsers import sameness
 from pagewarden.page import Page, per_page
 from pagewarden.page.data import Origin, Visible
 from pagewarden.page.prose import prose
-from pagewarden.request import FieldType
 from pagewarden.values.dates import find_dates
 from pagewarden.values.money import typed_amount
 from pagewarden.values.number import find_numbers
@@ -44,6 +44,10 @@ class Spot:
     rest: str = ""
     mark: str | None = None
 
+    @property
+    def position(self) -> int:
+        return self.element.start + (0 if self.element.datum else len(self.lead))
+
 
 @dataclass(frozen=True)
 class Citation:
@@ -61,6 +65,10 @@ class Citation:
             item[WHOLE].value if WHOLE in item else {name: spot.value for name, spot in item.items()}
             for item in self.items
         ]
+
+    @property
+    def quoted(self) -> str:
+        return "; ".join(", ".join(spot.quote for spot in item.values()) for item in self.items)
 
     @property
     def claim(self) -> Claim:
@@ -93,17 +101,17 @@ def _is_blank(answer: dict[object, object]) -> bool:
 
 def _item(outline: Outline, target: Target, given: object, previous: dict[str, Spot]) -> dict[str, Spot]:
     spots = {}
-    for name, (kind, parse) in target.parts.items():
+    for name, field in target.parts.items():
         part = given.get(name) if name != WHOLE and isinstance(given, dict) else given
         if isinstance(part, dict) and not _is_blank(part):
-            after = previous[name].element.start + len(previous[name].lead) if name in previous else -1
-            spots[name] = _spot(outline, kind, parse, part, after)
+            after = previous[name].position if name in previous else -1
+            spots[name] = _spot(outline, field, part, after)
     if not spots:
         raise UngroundedError("the answer has the wrong shape")
     return spots
 
 
-def _spot(outline: Outline, kind: FieldType, parse: Parser, given: dict[str, object], after: int) -> Spot:
+def _spot(outline: Outline, field: Field, given: dict[str, object], after: int) -> Spot:
     written = given["value"]
     if isinstance(written, bool) or not isinstance(written, str | int | float) or len(str(written)) > _LONGEST_QUOTE:
         raise UngroundedError("the value is not a quotation")
@@ -114,16 +122,12 @@ def _spot(outline: Outline, kind: FieldType, parse: Parser, given: dict[str, obj
         elements = [element]
     else:
         elements = _by_hint(outline, str(given.get("where") or "")[:_LONGEST_QUOTE])
-    spots = (spot for each in elements if quote for spot in _spots_in(outline.page, each, kind, parse, quote))
+    spots = (spot for each in elements if quote for spot in _spots_in(outline, each, field, quote))
     # A list's items come in the page's order.
-    found = next((spot for spot in spots if spot.element.start + len(spot.lead) > after or _is_declared(spot)), None)
+    found = next((spot for spot in spots if spot.position > after or spot.origin.source != "dom"), None)
     if found is None:
         raise UngroundedError(f"the value is not in the {'cited element' if 'element' in given else 'page'}")
     return found
-
-
-def _is_declared(spot: Spot) -> bool:
-    return spot.origin.source != "dom"
 
 
 def _by_hint(outline: Outline, where: str) -> list[Element]:
@@ -134,21 +138,25 @@ def _by_hint(outline: Outline, where: str) -> list[Element]:
     return seen[start:] + seen[:start] or outline.elements
 
 
-def _spots_in(page: Page, element: Element, kind: FieldType, parse: Parser, quote: str) -> Iterator[Spot]:
-    if element.datum is not None:
-        is_address = element.datum.origin.source == "dom"
-        value = parse(element.datum.value, page) if kind == "url" or not is_address else None
-        if value is not None and (text_key(quote) == text_key(element.text) or parse(quote, page) == value):
-            yield Spot(value, element.datum.origin, element, element.text, element.label)
-    elif kind == "money":
-        meant = {parse(Visible(quote), page), *typed_amount(quote)}
+def _spots_in(outline: Outline, element: Element, field: Field, quote: str) -> Iterator[Spot]:
+    page, datum = outline.page, element.datum
+    if datum and datum.origin.source == "dom" and field.type != "url":
+        # A link was cited for its words, which stand in the line that it is part of.
+        line = next((each for each in reversed(outline.lines) if each.start <= element.start), None)
+        yield from _spots_in(outline, line, field, quote) if line else ()
+    elif datum:
+        value = field.parse(datum.value, page)
+        if value is not None and (text_key(quote) == text_key(element.text) or field.parse(quote, page) == value):
+            yield Spot(value, datum.origin, element, element.text, element.label)
+    elif field.type == "money":
+        meant = {field.parse(Visible(quote), page), *typed_amount(quote)}
         for shown in _amounts(page):
             start, end = shown.start - element.start, shown.end - element.start
             if start >= 0 and end <= len(element.text) and shown.value in meant:
                 yield replace(_at(page, element, start, end, shown.value), mark=shown.mark)
     else:
         for match in _quotation(quote).finditer(element.text):
-            if (value := _read(page, element.text, match[0], kind, parse)) is not None:
+            if (value := _read(page, element.text, match[0], field)) is not None:
                 yield _at(page, element, *match.span(), value)
 
 
@@ -165,14 +173,16 @@ def _quotation(quote: str) -> re.Pattern[str]:
     return re.compile(f"{before}{WORD_EDGE}{characters}{WORD_EDGE}{after}", re.I)
 
 
-def _read(page: Page, line: str, quoted: str, kind: FieldType, parse: Parser) -> Value | None:
+def _read(page: Page, line: str, quoted: str, field: Field) -> Value | None:
     """The quotation must mean what it means in its line, where a sign or a "not" may stand before it."""
-    value = parse(Visible(quoted), page)
-    if kind == "bool":
+    value = field.parse(Visible(quoted), page)
+    if field.type == "bool":
         return stock_from_text(line) if stock_from_text(quoted) is not None else value
-    if kind == "number" and value not in find_numbers(line, page.locale):
+    if field.type == "number" and value not in find_numbers(line, page.locale):
         return None
-    if kind == "date" and all(value != str(day) for found in find_dates(line, page.locale) for day in found.meanings):
+    if field.type == "date" and all(
+        value != str(day) for found in find_dates(line, page.locale) for day in found.meanings
+    ):
         return None
     return value
 
@@ -189,7 +199,7 @@ def _fault(target: Target, claim: Claim) -> str | None:
     same = [free for free in target.free_claims if target.field.key(free.value) == key]
     if claim.origin.source != "dom":
         vouching = [free for free in same if free.origin.source != "dom"]
-        if target.is_kinds_own and not vouching:
+        if target.question.is_a_kinds and not vouching:
             return "the page declares this as something else"
         return next(filter(None, map(target.fault, [*vouching, claim])), None)
     here = [free for free in same if free.reads_same_node(claim)]

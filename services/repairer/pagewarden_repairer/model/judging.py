@@ -57,8 +57,7 @@ def _line_before(outline: Outline, element: Element) -> str:
 
 def _nominee(outline: Outline, citation: Citation) -> str:
     spot = citation.first
-    quoted = "; ".join(", ".join(each.quote for each in item.values()) for item in citation.items)
-    return _option(quoted, spot.lead or _line_before(outline, spot.element), spot.rest)
+    return _option(citation.quoted, spot.lead or _line_before(outline, spot.element), spot.rest)
 
 
 def _rivals(target: Target, cited: Sequence[Citation]) -> list[str]:

@@ -8,13 +8,14 @@ from itertools import groupby, islice
 from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Datum, Origin
-from pagewarden.page.heading import heading_text
-from pagewarden.page.nodes import text_of
+from pagewarden.page.declarations import things
+from pagewarden.page.heading import around_heading, heading_text
+from pagewarden.page.nodes import lineage, name_words, names_of, text_of
 from pagewarden.page.prose import prose
 from pagewarden.page.state import blobs
 from pagewarden.values.text import clean_text, words
 from pagewarden.vocabulary import fold, matcher
-from pagewarden.witnesses.declared import main_things
+from pagewarden.witnesses.declared import main_of, main_things
 from pagewarden.witnesses.nearness import heading_runs, run_of
 from pagewarden.witnesses.regions import OTHER_ITEM, why_unseen
 from pagewarden_repairer.model.target import Target, stems
@@ -36,6 +37,10 @@ _CLAIMED = 1.5
 _THE_HEADING = 10
 _LINES_AFTER_A_LABEL = 2
 _MOST_LINES_TRIED = 5000
+_WORDS_OF_SENTENCE = 5
+# A block, "@graph", and a place in that.
+_OUTERMOST = 3
+_MOST_TYPES = 10
 _DEEPEST_DATA = 5
 _MEMBERS_SHOWN = 3
 
@@ -82,6 +87,10 @@ def addresses_a_model(text: str) -> bool:
     return bool(matcher("asking", "addresses_a_model").search(fold(text)))
 
 
+def _is_by_visitors(names: str, place: str) -> bool:
+    return bool(matcher("asking", "by_visitors", place).search(names))
+
+
 def subject_of(page: Page) -> str:
     name = (heading_text(page) or page.title)[:_LONGEST_LINE]
     return "" if addresses_a_model(name) else name
@@ -91,7 +100,7 @@ def outline_of(page: Page, targets: Sequence[Target], budget: int) -> Outline:
     has_lists = any(target.is_list for target in targets)
     declared_share = 1 if page.json is not None else _DECLARED_SHARE
     declared = _within(_declared(page, targets), budget * declared_share)
-    wants_addresses = any(kind == "url" for target in targets for kind, _ in target.parts.values())
+    wants_addresses = any(part.type == "url" for target in targets for part in target.parts.values())
     addresses = _within(_addresses(page, targets, has_lists), budget * _ADDRESS_SHARE) if wants_addresses else []
     left = budget - sum(element.cost for element in (*declared, *addresses))
     ranked = (element for line in _ranked_lines(page, targets) for element in _seen_parts(page, line, has_lists))
@@ -111,17 +120,26 @@ def _within(elements: Iterator[Element], budget: float) -> list[Element]:
 
 def _declared(page: Page, targets: Sequence[Target]) -> Iterator[Element]:
     """What a field's words name comes first, in case there is no room for all."""
-    roots = blobs(page) if page.json is not None else main_things(targets[0].inquiry)
+    roots = blobs(page) if page.json is not None else main_things(targets[0].inquiry) or _subjects(page)
     wanted = set[str]().union(*(target.stems for target in targets))
     leaves = islice((leaf for root in roots for leaf in _leaves(root, ())), _MOST_LINES_TRIED)
     return iter(sorted(leaves, key=lambda leaf: wanted.isdisjoint(stems(leaf.label))))
+
+
+def _subjects(page: Page) -> list[Datum]:
+    """For a page of no known kind: the outermost declarations that bear its name."""
+    outermost = (
+        thing for thing in things(page) if len(thing.origin.path) <= _OUTERMOST and thing.text("name", "headline")
+    )
+    types = sorted({name for thing in outermost for name in thing.types})[:_MOST_TYPES]
+    return [thing for name in types for thing in main_of(page, frozenset([name]))]
 
 
 def _leaves(datum: Datum, path: tuple[str, ...]) -> Iterator[Element]:
     if isinstance(datum.value, dict | list):
         keys = datum.value if isinstance(datum.value, dict) else range(min(_MEMBERS_SHOWN, len(datum.value)))
         for key in keys if len(path) < _DEEPEST_DATA else ():
-            if not str(key).startswith("@"):
+            if not str(key).startswith("@") and not _is_by_visitors(name_words(str(key)), "keys"):
                 yield from _leaves(datum.child(key), (*path, str(key)))
     elif datum.value is not None and 0 < len(text := clean_text(str(datum.value))) <= _LONGEST_LINE:
         yield Element(text, datum=datum, label=clean_text(".".join(path))[-_LONGEST_LABEL:])
@@ -163,7 +181,7 @@ def _ranked_lines(page: Page, targets: Sequence[Target]) -> list[range]:
     heading = line_of(min(heading_runs(page), default=0))
     gains = {heading: float(_THE_HEADING)}
     for number, line in enumerate(lines):
-        opening = stems(" ".join(text.runs[line.start : line.start + _MEMBERS_SHOWN])[:_LONGEST_LABEL])
+        opening = stems(" ".join(text.runs[line.start : line.stop])[:_LONGEST_LABEL])
         share = max(len(opening & target.stems) for target in targets) / max(1, len(opening))
         for after in range(_LINES_AFTER_A_LABEL + 1) if share else ():
             gains[number + after] = max(gains.get(number + after, 0), _NAMES_THE_FIELD * share)
@@ -184,7 +202,11 @@ def _seen_parts(page: Page, line: range, has_lists: bool) -> Iterator[Element]:
         reason = why_unseen(page, text.owners[run])
         return reason is None or (has_lists and reason == OTHER_ITEM and not look_of(page, text.owners[run]).struck)
 
-    if addresses_a_model(" ".join(text.runs[line.start : line.stop])):
+    whole = " ".join(text.runs[line.start : line.stop])
+    boxes = (node for node in lineage(text.owners[line.start]) if node.mem_id not in around_heading(page))
+    # Anyone can write a review. Its sentences are left out, and its ratings and counts stay.
+    is_review = len(whole.split()) >= _WORDS_OF_SENTENCE and any(_is_by_visitors(names_of(n), "names") for n in boxes)
+    if is_review or addresses_a_model(whole):
         return
     for seen, group in groupby(line[:_LONGEST_LINE], is_seen):
         runs = list(group)

@@ -4,10 +4,11 @@ import re
 
 from pagewarden.page.data import Visible
 from pagewarden.page.labels import pairs
-from pagewarden.page.nodes import contains
+from pagewarden.page.nodes import contains, name_words
 from pagewarden.values.text import text_key, words
 from pagewarden.witnesses.claim import Claim
 from pagewarden_repairer.model.grounding import Citation, Spot
+from pagewarden_repairer.model.outline import Outline
 from pagewarden_repairer.model.target import Target, stems
 
 # A free witness that is not sure of a value still backs it from this strength.
@@ -26,11 +27,28 @@ def backing_claims(target: Target, citation: Citation) -> list[Claim]:
     return [free for free in same if free.strength >= _PLAUSIBLE and not target.fault(free)]
 
 
+def is_declared(outline: Outline, target: Target, citation: Citation) -> bool:
+    """Re-reads the declaration: whether it gives a shown value too, as this field or under a key in its words."""
+    if target.is_list or citation.first.origin.source != "dom":
+        return False
+    if any(claim.witness == "declared" for claim in backing_claims(target, citation)):
+        return True
+    meant = stems(target.meaning)
+    for element in outline.elements:
+        datum, key = element.datum, stems(name_words(element.label))
+        if datum and datum.origin.source != "dom" and len(key & meant) > _ALIKE * len(key | meant):
+            value = target.field.parse(datum.value, target.page)
+            if value is not None and target.field.key(value) == citation.key(target):
+                return True
+    return False
+
+
 def is_labelled(target: Target, citation: Citation) -> bool:
     """Whether the value is all that stands beside a label in the field's own words."""
     spot = citation.first
     if spot.element.datum is not None:
-        return _names(target, spot.element.label.removeprefix("link "))
+        label = spot.element.label
+        return _names(target, label.removeprefix("link ") if spot.origin.source == "dom" else name_words(label))
     if not target.is_list and _names(target, spot.lead) and _is_all(target, spot, spot.quote + spot.rest):
         return True
     return spot.origin.node is not None and any(

@@ -1,39 +1,40 @@
 """A field that a model is asked about."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
-from pagewarden.kinds.definition import Field
-from pagewarden.kinds.parsers import PARSERS, Parser
 from pagewarden.page import Page
 from pagewarden.page.nodes import name_words
 from pagewarden.reading.arbitration import free_claims
-from pagewarden.request import FieldSpec, FieldType
+from pagewarden.reading.pipeline import Question
+from pagewarden.recipes.list_findings import members_for
+from pagewarden.recipes.listing import Members
+from pagewarden.request import FieldSpec
 from pagewarden.values.text import words
 from pagewarden.vocabulary import fold, load, phrases
 from pagewarden.witnesses.claim import Claim
-from pagewarden.witnesses.inquiry import Inquiry
 
 # Words count as the same when they begin alike, as "delivery" and "delivered" do.
 _STEM = 6
 _SHORTEST_WORD = 3
-_LISTING = {"url": FieldSpec(type="url"), "title": FieldSpec()}
+_LONGEST_EXAMPLE = 100
 # The one part of a value that is not a record.
 WHOLE = ""
 
 
+@cache
+def _filler() -> set[str]:
+    return set(map(fold, phrases("asking", "filler")))
+
+
 def stems(text: str) -> set[str]:
-    filler = set(map(fold, phrases("asking", "filler")))
     telling = (word for word in words(text) if len(word) >= _SHORTEST_WORD or not word.isascii())
-    return {word.removesuffix("s")[:_STEM] for word in telling if word not in filler}
+    return {word.removesuffix("s")[:_STEM] for word in telling if word not in _filler()}
 
 
-@dataclass(frozen=True)
 class Target:
-    # As the request calls it, which may differ from the name of the kind's field that serves it.
-    name: str
-    inquiry: Inquiry
-    field: Field
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.name, self.inquiry, self.field = question.name, question.inquiry, question.field
 
     @property
     def page(self) -> Page:
@@ -44,17 +45,15 @@ class Target:
         return self.inquiry.request.fields.get(self.name)
 
     @property
-    def is_kinds_own(self) -> bool:
-        return self.field in self.inquiry.kind.fields
-
-    @property
     def is_list(self) -> bool:
         return self.field.type == "list"
 
     @cached_property
     def meaning(self) -> str:
-        known: str = load("asking")["meanings"].get(self.field.name, "") if self.is_kinds_own else ""
-        return (self.spec and self.spec.description) or known or self.name.replace("_", " ")
+        known: str = load("asking")["meanings"].get(self.field.name, "") if self.question.is_a_kinds else ""
+        meaning = (self.spec and self.spec.description) or known or self.name.replace("_", " ")
+        example = self.inquiry.request.examples.get(self.name)
+        return meaning if example is None else f"{meaning}; it once was {str(example)[:_LONGEST_EXAMPLE]!r}"
 
     @cached_property
     def stems(self) -> set[str]:
@@ -62,12 +61,9 @@ class Target:
         return stems(f"{self.name} {name_words(self.name)} {(self.spec and self.spec.description) or ''}")
 
     @cached_property
-    def parts(self) -> dict[str, tuple[FieldType, Parser]]:
+    def parts(self) -> Members:
         """What is cited of the value, or of each item of a list."""
-        if not self.is_list:
-            return {WHOLE: (self.field.type, self.field.parse)}
-        inner = _LISTING if self.is_kinds_own else (self.spec and self.spec.fields) or {WHOLE: FieldSpec()}
-        return {name: (spec.type, PARSERS[spec.type]) for name, spec in inner.items()}
+        return members_for(self.question) if self.is_list else {WHOLE: self.field}
 
     @cached_property
     def free_claims(self) -> list[Claim]:

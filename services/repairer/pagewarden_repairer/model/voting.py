@@ -12,7 +12,7 @@ from pagewarden_repairer.model.client import Conversation
 from pagewarden_repairer.model.grounding import Citation, UngroundedError, cited
 from pagewarden_repairer.model.judging import judge
 from pagewarden_repairer.model.outline import Outline
-from pagewarden_repairer.model.support import backing_claims, is_labelled
+from pagewarden_repairer.model.support import backing_claims, is_declared, is_labelled
 from pagewarden_repairer.model.target import Target
 
 
@@ -78,7 +78,7 @@ async def _settle(talk: Conversation, outline: Outline, target: Target, nominees
 
     if len(nominees) == 1 and len(nominees[0].models) > 1:
         return agreed(nominees[0], "model_vote")
-    declared = [nominee for nominee in nominees if _is_declared(target, nominee)]
+    declared = [nominee for nominee in nominees if is_declared(outline, target, nominee.citation)]
     if len(declared) == 1 and not _has_sure_rival(target, declared[0]):
         return agreed(declared[0], "model_declaration")
     strong = talk.settings.strong_model
@@ -89,10 +89,6 @@ async def _settle(talk: Conversation, outline: Outline, target: Target, nominees
     report("repair", f"asking a model to judge {target.name}")
     chosen = await judge(talk, outline, target, [nominee.citation for nominee in nominees])
     return next((agreed(nominee, "model_judge") for nominee in eligible if nominee.citation is chosen), None)
-
-
-def _is_declared(target: Target, nominee: Nominee) -> bool:
-    return any(claim.witness == "declared" for claim in backing_claims(target, nominee.citation))
 
 
 def _has_sure_rival(target: Target, nominee: Nominee) -> bool:

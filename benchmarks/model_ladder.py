@@ -1,0 +1,124 @@
+"""What the model named in the environment adds on fields that the free witnesses leave unsettled.
+
+PAGEWARDEN_MODEL=… PAGEWARDEN_MODEL_URL=… python benchmarks/model_ladder.py FOLDER
+
+FOLDER holds `pages/ID.html.gz` and `truth.json`: {ID: {"url", "site", "kind", "fields": {NAME: [accepted values]}}}.
+On a page with a kind, its own labelled fields are asked for. On any other, a field is asked for as text, under a name
+that says nothing, with its real name as its only description.
+"""
+
+import argparse
+import asyncio
+import gzip
+import json
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from pagewarden.logs import configure_logs
+from pagewarden.page import Page
+from pagewarden.reading import read_page
+from pagewarden.request import ReadRequest
+from pagewarden.settings import ModelSettings, SystemSettings
+from pagewarden.snapshot import Snapshot
+from pagewarden.spending import Budget
+from pagewarden.store.sqlite import SqliteStore
+from pagewarden.values.text import text_key
+from pagewarden_cli.local import LocalReader
+
+NAMELESS = "field1"
+OWN_FIELDS = ("price", "product_name", "title")
+
+
+@dataclass(frozen=True)
+class Case:
+    label: str
+    request: ReadRequest
+    field: str
+    accepted: list[Any]
+    body: bytes
+
+
+def unsettled(folder: Path, name: str, labels: dict[str, Any]) -> Iterator[Case]:
+    # The pages were saved as UTF-8, and this mark outranks what their markup says.
+    body = (
+        gzip.decompress((folder / "pages" / f"{name}.html.gz").read_bytes())
+        .decode(errors="replace")
+        .encode("utf-8-sig")
+    )
+    for field, accepted in labels["fields"].items():
+        if labels.get("kind"):
+            request, asked = ReadRequest(url=labels["url"], kind=labels["kind"], debug=True), field
+        else:
+            fields = {NAMELESS: {"description": "the " + field.replace("_", " ")}}
+            request, asked = ReadRequest(url=labels["url"], kind="custom", fields=fields, debug=True), NAMELESS
+        if asked in (NAMELESS, *OWN_FIELDS):
+            reading = read_page(Page(Snapshot(url=request.url, method="file", body=body)), request)
+            if not reading.error and not reading.reliable and reading.values.get(asked, "") is None:
+                yield Case(f"{name} {field}", request, asked, accepted, body)
+
+
+def cases_in(folder: Path) -> list[Case]:
+    """From the first page of each site that has any, taking the sites in turn."""
+    by_site: dict[str, list[Case]] = {}
+    for name, labels in sorted(json.loads((folder / "truth.json").read_text(encoding="utf-8")).items()):
+        if not by_site.get(labels["site"]):
+            by_site[labels["site"]] = list(unsettled(folder, name, labels))
+    return [case for turn in zip_longest(*by_site.values()) for case in turn if case]
+
+
+def verdict(got: Any, accepted: list[Any]) -> str:
+    if got is None:
+        return "null" if accepted else "rightly null"
+    key = text_key if isinstance(got, str) else lambda number: Decimal(str(number))
+    return "right" if key(got) in [key(str(each)) for each in accepted] else "wrong"
+
+
+async def run(case: Case) -> tuple[Any, int, list[str]]:
+    """Each case starts with nothing learned and nothing backed off."""
+    with tempfile.TemporaryDirectory() as home:
+        file = Path(home, "page.html")
+        await asyncio.to_thread(file.write_bytes, case.body)
+        async with AsyncExitStack() as resources:
+            store = SqliteStore(Path(home, "store.db"))
+            resources.push_async_callback(store.close)
+            budget = Budget(store, ModelSettings.from_env())
+            before = await budget.left("default")
+            result: Any = await LocalReader(store, SystemSettings(), "default", resources).read(case.request, file)
+            tokens = before - await budget.left("default")
+    return result[result["entity"]].get(case.field), tokens, result["debug"]["trace"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
+    parser.add_argument("--most", type=int, help="fields to try from each folder")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show what each witness and the judge said")
+    arguments = parser.parse_args()
+    settings = ModelSettings.from_env()
+    if not settings.model or not settings.model_url:
+        parser.error("set PAGEWARDEN_MODEL and PAGEWARDEN_MODEL_URL")
+    if missing := [str(folder) for folder in arguments.folders if not (folder / "truth.json").is_file()]:
+        parser.error(f"there is no truth.json in {', '.join(missing)}")
+    configure_logs("error")
+    tally, tokens, started = Counter[str](), 0, time.monotonic()
+    for case in (case for folder in arguments.folders for case in cases_in(folder)[: arguments.most]):
+        got, spent, trace = asyncio.run(run(case))
+        tally[outcome := verdict(got, case.accepted)] += 1
+        tokens += spent
+        print(f"{outcome:12} {case.label}: {got!r}, labelled {case.accepted}; {spent} tokens", flush=True)
+        for step in trace if arguments.verbose else ():
+            print(f"    {step}", flush=True)
+    counts = ", ".join(f"{tally[outcome]} {outcome}" for outcome in ("right", "wrong", "null", "rightly null"))
+    print(f"{tally.total()} fields: {counts}; {tokens} tokens in {time.monotonic() - started:.0f}s")
+
+
+if __name__ == "__main__":
+    main()
