@@ -15,6 +15,7 @@ from pagewarden.store.copying import every_row, put_rows
 from pagewarden.store.interface import Scan
 from pagewarden_scheduler.roster import Roster
 
+REOPENED = (WatchState, WatchRecord)  # what a restore must understand, and not only copy
 # A check writes its state, then its deliveries and history, then its watch. Read in this order, with the rest after,
 # an alert that a copied state has fired is either among the copied deliveries or still to be let out by its watch.
 _READ_FIRST = (WatchState.collection, WatchRecord.collection)

@@ -5,6 +5,7 @@ import stat
 from typing import ClassVar
 
 import pytest
+from pymongo import MongoClient
 
 from pagewarden.errors import InvalidInputError, PagewardenError, UnavailableError
 from pagewarden.settings import SystemSettings
@@ -113,6 +114,14 @@ async def test_only_collections_that_hold_a_row_are_listed(store):
     await store.delete("emptied", "k")
     await store.get("only_read", "k")
     assert await store.collections() == ["a", "b"]
+
+
+@pytest.mark.xdist_group("mongo")
+async def test_another_programs_collection_is_not_taken_for_ours(mongo_url):
+    with MongoClient(url := mongo_url()) as other:
+        other.get_default_database().orders.insert_one({"body": "theirs"})
+    async with open_store(SystemSettings(mongo_url=url)) as store:
+        assert await store.collections() == []
 
 
 async def test_a_document_from_a_later_release_is_not_misread(store, notes):

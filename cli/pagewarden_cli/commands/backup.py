@@ -22,7 +22,7 @@ from pagewarden.store.opening import embedded_file
 from pagewarden_cli.diagnosis.bus import served_queues
 from pagewarden_cli.files import open_input
 from pagewarden_cli.output import report
-from pagewarden_cli.restoring import contents, fill
+from pagewarden_cli.restoring import REOPENED, contents, fill
 
 
 async def backup(arguments: Namespace) -> None:
@@ -48,6 +48,8 @@ async def restore(arguments: Namespace) -> None:
     settings = SystemSettings.from_env()
     with _seekable(arguments.file) as file:
         archive = Archive(file)
+        if any(archive.formats.get(shape.collection, 0) > shape.format for shape in REOPENED):
+            raise InvalidInputError("its watches were stored by a later release of Pagewarden; upgrade", "FILE")
         facts = {"made_at": archive.made_at, "documents": archive.tally}
         if arguments.check:
             report(arguments, facts, f"The backup of {archive.made_at} is whole: {archive.tally.total()} documents.")

@@ -80,8 +80,10 @@ def _examine_stream(info: StreamInfo) -> Finding | None:
         return Finding("warning", f"{state.messages} jobs were given up on", "`pagewarden dead-letters list` says why")
     if state.bytes > (info.config.max_bytes or 0) * _NEARLY_FULL:
         return Finding("warning", f"{name} is nearly full", "add workers, or raise PAGEWARDEN_STREAM_SIZE")
-    if away := [peer.name or "?" for peer in (info.cluster and info.cluster.replicas) or () if peer.offline]:
-        return Finding("warning", f"{name} has no working copy on {', '.join(away)}", "bring that NATS node back")
+    # NATS takes minutes to call a lost node offline, but seconds to see that it is not current.
+    if behind := [peer.name or "?" for peer in (info.cluster and info.cluster.replicas) or () if not peer.current]:
+        found = f"{name} has no current copy on {', '.join(behind)}"
+        return Finding("warning", found, "if this lasts, that NATS node is down or cut off; bring it back")
     return None
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 _PATIENCE = 60.0
+_ELSEWHERE = "; if only the repairer is given the key, run this beside it"
 _ADDRESS = "see that the server runs, and that PAGEWARDEN_MODEL_URL is its base URL, which usually ends in /v1"
 
 
@@ -19,7 +20,7 @@ async def examine() -> list[Finding]:
     if not roles:
         return [Finding("off", "PAGEWARDEN_MODEL is unset, so pages are repaired without a model")]
     if not settings.api_key and not settings.model_url:
-        remedy = "set OPENAI_API_KEY, or set PAGEWARDEN_MODEL_URL to a server of your own"
+        remedy = f"set OPENAI_API_KEY, or set PAGEWARDEN_MODEL_URL to a server of your own{_ELSEWHERE}"
         return [Finding("failed", "a model is named, but neither a key nor a server", remedy)]
     from openai import AsyncOpenAI  # slow to load
 
@@ -38,7 +39,7 @@ async def _ask(client: "AsyncOpenAI", model: str, variable: str) -> Finding:
         )
     except APIStatusError as error:
         remedies: dict[int, str] = {
-            HTTPStatus.UNAUTHORIZED: "set OPENAI_API_KEY to a key that this server accepts",
+            HTTPStatus.UNAUTHORIZED: f"set OPENAI_API_KEY to a key that this server accepts{_ELSEWHERE}",
             HTTPStatus.FORBIDDEN: "set OPENAI_API_KEY to a key that may use this model",
             HTTPStatus.NOT_FOUND: f"check the name in {variable}, and {_ADDRESS}",
             HTTPStatus.TOO_MANY_REQUESTS: "see to the account's credit and rate limit",

@@ -65,7 +65,11 @@ class Archive:
 
     def __init__(self, source: IO[bytes]) -> None:
         self._source = source
-        self.tally = Counter(collection for collection, _ in self.rows())
+        self.tally: Counter[str] = Counter()
+        self.formats: dict[str, int] = {}  # the latest in each collection
+        for collection, row in self.rows():
+            self.tally[collection] += 1
+            self.formats[collection] = max(row.format, self.formats.get(collection, 0))
 
     def rows(self) -> Iterator[Placed]:
         self._source.seek(0)

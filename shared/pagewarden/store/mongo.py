@@ -93,10 +93,10 @@ class MongoStore:
 
     async def collections(self) -> list[str]:
         # The database may be shared, and what another program keeps there is neither copied nor replaced.
-        ours = {part: {"$exists": True} for part in ("stamp", "format", "body")}
+        ours = {"stamp", "format", "body"}
         with _translated():
             names = sorted(name for name in await self._database.list_collection_names() if "." not in name)
-            return [name for name in names if await self._database[name].find_one(ours, ["_id"])]
+            return [name for name in names if ours <= set(await self._database[name].find_one() or ())]
 
     async def ping(self) -> None:
         # The ping command needs no rights, so it would pass with a wrong password.
