@@ -168,5 +168,19 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: "Repairs have used over a million tokens in an hour."
+              summary: "Repairs have used over 250,000 tokens in an hour."
               runbook: docs/monitoring.md#pagewardentokensurge
+
+  - interval: 1m
+    input_series:
+      - {series: 'pagewarden_model_calls_total{model="small", outcome="timeout"}', values: 0+1x150}
+      - {series: 'pagewarden_model_calls_total{model="small", outcome="answered"}', values: 0+1x40 40x110}
+    alert_rule_test:
+      - {alertname: PagewardenModelFailing, eval_time: 60m, exp_alerts: []}
+      - alertname: PagewardenModelFailing
+        eval_time: 130m
+        exp_alerts:
+          - exp_labels: {severity: warning, model: small}
+            exp_annotations:
+              summary: "The model small has given no usable answer for an hour."
+              runbook: docs/monitoring.md#pagewardenmodelfailing

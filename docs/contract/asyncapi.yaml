@@ -439,6 +439,12 @@ components:
             type: object
           - type: 'null'
           description: The last good values; null on the first reading
+        omitted:
+          default: []
+          description: Fields too long for `values` and `previous`; `checked` has them whole
+          items:
+            type: string
+          type: array
         evidence:
           additionalProperties:
             type: string
@@ -568,6 +574,9 @@ components:
           type: string
         url:
           type: string
+        revision:
+          description: The check left after the request of this revision was carried out
+          type: integer
         result:
           additionalProperties:
             $ref: '#/components/schemas/JsonValue'
@@ -582,6 +591,7 @@ components:
       - version
       - check
       - url
+      - revision
       - result
       title: Checked
       type: object
@@ -1360,7 +1370,7 @@ components:
           - type: string
           - type: 'null'
           default: null
-          description: 'The currency of an amount. Unset: the first one seen'
+          description: 'The code or sign of its currency. Unset: the first one seen'
         where:
           anyOf:
           - oneOf:
@@ -1437,6 +1447,9 @@ components:
           anyOf:
           - type: string
           - type: 'null'
+        is_checking:
+          description: A check is in flight, or has been asked for
+          type: boolean
         values:
           anyOf:
           - additionalProperties:
@@ -1444,6 +1457,12 @@ components:
             type: object
           - type: 'null'
           description: From the last check; null where it verified nothing
+        evidence:
+          additionalProperties:
+            type: string
+          default: {}
+          description: For each value, the page's own words; left out of lists
+          type: object
         result:
           anyOf:
           - additionalProperties:
@@ -1461,6 +1480,7 @@ components:
       - reason
       - checked_at
       - next_check_at
+      - is_checking
       - values
       title: WatchStatus
       type: object

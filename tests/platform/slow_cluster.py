@@ -7,7 +7,8 @@ from contextlib import ExitStack, suppress
 import nats
 import pytest
 
-from pagewarden.bus.streams import EVENTS, QUEUES
+from pagewarden.bus.streams import EVENTS, QUEUES, declare
+from pagewarden.settings import SystemSettings
 from tests.support import shop
 from tests.support.servers import free_port, local_nats
 from tests.support.system import System, joined
@@ -72,13 +73,22 @@ async def test_losing_the_node_that_leads_a_stream_loses_no_request_or_alert(nod
 
             await until(are_all_checked, 120)
             events = await stored_events(jetstream)
-        assert "has no working copy" in (await until(lambda: doctor_warns(system), 120))
+        await until(lambda: f"has no current copy on {info.cluster.leader}" in system.run("doctor").stdout)
     for kind in ("accepted", "alert"):
         once_each = {event["id"]: event["watch"] for event in events if event["type"] == kind}
         assert sorted(once_each.values()) == sorted(names)
     assert sorted(visit.json()["watch"] for visit in site.visits_to("/hook")) == sorted(names)
 
 
-def doctor_warns(system):
-    printed = system.run("doctor").stdout
-    return printed if '"warning"' in printed else None
+async def test_raising_the_replicas_copies_every_stream_and_consumer_that_exists(nodes):
+    async with await nats.connect([node.url for node in nodes.values()]) as client:
+        jetstream = client.jetstream()
+
+        async def copies_with(replicas):
+            await declare(jetstream, SystemSettings(stream_replicas=replicas))
+            consumers = [await jetstream.consumer_info(queue.stream, queue.consumer) for queue in QUEUES.values()]
+            infos = [*await jetstream.streams_info(), *consumers]
+            return {1 + len(info.cluster.replicas or ()) for info in infos} == {replicas}
+
+        await with_retries(lambda: copies_with(1))
+        await with_retries(lambda: copies_with(3))

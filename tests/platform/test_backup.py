@@ -108,6 +108,14 @@ async def test_a_backup_from_a_later_release_is_not_misread(pagewarden, backup):
     assert "later release" in (await pagewarden("restore", backup)).err
 
 
+async def test_watches_from_a_later_release_are_refused_before_anything_is_deleted(pagewarden, tmp_path):
+    await fill(ROWS)
+    with (tmp_path / "later.gz").open("wb") as file:
+        await write_archive(file, streamed([("watches", Row("a/b", 1, 99, None, "{}"))]), "now")
+    assert "later release" in (await pagewarden("restore", tmp_path / "later.gz", "--replace")).err
+    assert await stored() == ROWS
+
+
 async def test_a_restore_neither_overwrites_unasked_nor_mixes(pagewarden, backup):
     present = [("channels", Row("a/old", 1, 1, None, "{}")), ("history", Row("z", 1, 1, None, "{}"))]
     await fill(present)

@@ -22,12 +22,21 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.xdist_group("mongo")
 
 SERVICES = list(yaml.safe_load((CHART / "values.yaml").read_text())["services"])
-# These have no series until a recipe has broken or a model has been called.
-UNSEEN = re.compile("pagewarden_(repairs|model_tokens)_total")
+NO_IDEA = {
+    "choices": [{"message": {"role": "assistant", "content": "{}"}, "finish_reason": "stop"}],
+    "usage": {"prompt_tokens": 100, "completion_tokens": 2},
+}
 
 
 @pytest.fixture(scope="module")
-def deployed(tmp_path_factory, mongo_url):
+def model():
+    with Site() as server:
+        server.pages["/chat/completions"] = Answer(json.dumps(NO_IDEA), 200, {"Content-Type": "application/json"})
+        yield server
+
+
+@pytest.fixture(scope="module")
+def deployed(tmp_path_factory, mongo_url, model):
     folder, authority = tmp_path_factory.mktemp("deployed"), trustme.CA()
     authority.cert_pem.write_to_path(ca := folder / "ca.pem")
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(own := folder / "server.pem")
@@ -39,10 +48,12 @@ def deployed(tmp_path_factory, mongo_url):
     url = f"tls://pagewarden:sesame@127.0.0.1:{bus.port}"
     secrets = {
         "pagewarden": {"nats-url": url, "mongo-url": mongo_url()},
+        "model": {"key": "open-sesame"},
         "bus": {"ca.crt": ca.read_text(), "client.pem": client_cert.private_key_and_cert_chain_pem.bytes().decode()},
     }
     manifests = rendered(
         nats={"ca": {"name": "bus", "key": "ca.crt"}, "cert": {"name": "bus", "key": "client.pem"}},
+        model={"name": "small", "url": model.url, "apiKey": {"name": "model", "key": "key"}},
         allowNetworks=["127.0.0.0/8"],
         settings={"LISTEN": "127.0.0.1", "HOST_DELAY": "0s", "ALLOW_WEBHOOK_NETWORKS": "127.0.0.0/8"},
         services={name: {"port": free_port()} for name in SERVICES},
@@ -122,24 +133,25 @@ def data_for(prometheus, query):
     return [series for series in json.loads(body)["data"]["result"] if series["value"][1] != "NaN"]
 
 
-async def test_every_query_of_the_dashboard_and_every_metric_of_the_rules_has_data(deployed):
+async def test_every_query_of_the_dashboard_and_every_metric_of_the_rules_has_data(deployed, model):
     panels = json.loads((CHART / "files" / "dashboard.json").read_text())["panels"]
     queries = {target["expr"] for panel in panels for target in panel.get("targets", ())}
     # Without its fallback too, which would hide a misspelt name.
-    queries |= {query.removesuffix(" or on () vector(0)") for query in queries if not UNSEEN.search(query)}
-    in_rules = re.findall(r"pagewarden_\w+", (CHART / "files" / "rules.yaml").read_text())
-    queries |= {name for name in in_rules if not UNSEEN.search(name)}
+    queries |= {query.removesuffix(" or on () vector(0)") for query in queries}
+    queries |= set(re.findall(r"pagewarden_\w+", (CHART / "files" / "rules.yaml").read_text()))
 
     site = deployed.site
     site.pages["/walled"] = Answer("", 403, {"CF-Mitigated": "challenge"})
     async with deployed.team() as team:
-        await team.put(**shop.watch(site, "walled"))
-        for price in range(60, 20, -1):  # a rate needs two samples, and the work to go on between them
+        for price in (60, 40):  # a rate needs two samples, with work between them
             site.pages["/falling"] = shop.product(price, style=f"price-{price}")
             await team.put(**shop.watch(site, "falling", title=str(price)))
-            queries = {query for query in queries if not data_for(deployed.prometheus, query)}
-            if not queries:
-                break
+            await scraped_again(deployed.prometheus)
+        await team.put(**shop.watch(site, "falling", fields={"noise": {"description": "how far its sound carries"}}))
+        assert model.visits[0].headers["Authorization"] == "Bearer open-sesame"
+        await team.put(**shop.watch(site, "walled"))  # last, because a host that blocks is then left alone
+    for _ in range(30):
+        if queries := {query for query in queries if not data_for(deployed.prometheus, query)}:
             await scraped_again(deployed.prometheus)
     assert queries == set()
     assert len(data_for(deployed.prometheus, "up == 1")) == len(SERVICES)

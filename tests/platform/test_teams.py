@@ -130,6 +130,7 @@ async def test_a_reply_subject_does_not_lead_to_where_a_team_may_not_publish(sha
         "pagewarden.query.acme.list",
         f"pagewarden.stored.CONSUMER.INFO.{EVENTS}.acme",
         f"pagewarden.stored.CONSUMER.MSG.NEXT.{EVENTS}.acme",
+        f"$JS.ACK.{EVENTS}.acme.1.1.1.1.0",
     ]
     arrived = [await operator.subscribe(target) for target in targets]
     await operator.flush()
@@ -144,6 +145,11 @@ async def test_a_reply_subject_does_not_lead_to_where_a_team_may_not_publish(sha
     assert (await jetstream.stream_info(DEAD)).state.messages == 0
     assert (await jetstream.stream_info(EVENTS)).state.first_seq == 1
     await jetstream.delete_consumer(EVENTS, "acme")
+
+    # Within one account it does lead anywhere, which is why teams do not share one.
+    elsewhere = await operator.subscribe("pagewarden.elsewhere")
+    await operator.publish(carriers[0], b"", reply=elsewhere.subject)
+    assert b"PAGEWARDEN_REQUESTS" in (await elsewhere.next_msg(30)).data
 
 
 async def test_a_header_cannot_wipe_the_requests_of_others(acme):

@@ -73,14 +73,14 @@ services:
 
 # docs/deploying.md says how these were measured. CPU has no limit, so that a burst can use what is idle.
 resources:
-  scheduler: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 512Mi}}
-  fetcher: {requests: {cpu: 100m, memory: 192Mi}, limits: {memory: 2Gi}}
-  browser: {requests: {cpu: 500m, memory: 768Mi}, limits: {memory: 2Gi}}
-  extractor: {requests: {cpu: 250m, memory: 256Mi}, limits: {memory: 1Gi}}
-  repairer: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 1Gi}}
-  notifier: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 512Mi}}
-  console: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 512Mi}}
-  nats: {requests: {cpu: 100m, memory: 128Mi}, limits: {memory: 1Gi}}
+  scheduler: {requests: {cpu: 25m, memory: 128Mi}, limits: {memory: 512Mi}}
+  fetcher: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 2Gi}}
+  browser: {requests: {cpu: 150m, memory: 768Mi}, limits: {memory: 2Gi}}
+  extractor: {requests: {cpu: 100m, memory: 192Mi}, limits: {memory: 1Gi}}
+  repairer: {requests: {cpu: 100m, memory: 192Mi}, limits: {memory: 1Gi}}
+  notifier: {requests: {cpu: 25m, memory: 128Mi}, limits: {memory: 512Mi}}
+  console: {requests: {cpu: 25m, memory: 128Mi}, limits: {memory: 512Mi}}
+  nats: {requests: {cpu: 25m, memory: 64Mi}, limits: {memory: 1Gi}}
   mongo: {requests: {cpu: 100m, memory: 512Mi}, limits: {memory: 2Gi}}
 
 # For every service's pods. A service may have any of these of its own, which is merged over this.

@@ -100,9 +100,20 @@ groups:
           runbook: docs/monitoring.md#pagewardendeliverygivenup
 
       - alert: PagewardenTokenSurge
-        expr: sum by (namespace) (increase(pagewarden_model_tokens_total[1h])) > 1e6
+        # Half of what one team may use in a day, by default.
+        expr: sum by (namespace) (increase(pagewarden_model_tokens_total[1h])) > 250000
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Repairs have used over a million tokens in an hour.
+          summary: Repairs have used over 250,000 tokens in an hour.
           runbook: docs/monitoring.md#pagewardentokensurge
+
+      - alert: PagewardenModelFailing
+        expr: |
+          sum by (namespace, model) (increase(pagewarden_model_calls_total{outcome!="answered"}[1h])) > 5
+            unless sum by (namespace, model) (increase(pagewarden_model_calls_total{outcome="answered"}[1h])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The model {{ $labels.model }} has given no usable answer for an hour.
+          runbook: docs/monitoring.md#pagewardenmodelfailing
