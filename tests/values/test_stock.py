@@ -120,3 +120,18 @@ def test_a_buy_control_is_known_by_its_wording(text, buys):
 def test_phrases_match_whole_words_except_where_a_script_has_no_spaces(text, found):
     match = compile_phrases(["sale", "sale now", "vorbestell*", "完売", "*miete"]).search(fold(text))
     assert (match and match[0]) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "stock"),
+    [
+        ("Ob und wann dieser Artikel wieder vorrätig sein wird, ist unbekannt.", None),
+        ("Disponibilità: solo 3 -- ordina subito (ulteriori in arrivo).", True),
+        ("Sold out, more coming soon", False),
+        ("In stock and will ship tomorrow", True),
+        ("We do not have this one in stock", None),
+        ("Benachrichtigen Sie mich, sobald der Artikel lieferbar ist", False),
+    ],
+)
+def test_only_what_is_said_of_the_present_counts(text, stock):
+    assert stock_from_text(text) is stock

@@ -66,6 +66,9 @@ def _recognise(inquiry: Inquiry) -> float:
     if is_offered:
         return 0.9
     says_product = bool(main_things(inquiry)) or page.meta("og:type").lower().endswith("product")
+    if has_code and not says_product and not has_price and inquiry.verdict("brand").winner:
+        # An item that nobody sells at present still has its code and its maker.
+        return 0.7
     signs = 2 * says_product + has_price + shows_stock + has_code
     return (0, 0.2 * has_price, 0.6, 0.7, 0.8)[signs]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagewarden.page.model import Page, per_page
-from pagewarden.page.nodes import UNSEEN_TAGS, lineage
+from pagewarden.page.nodes import UNSEEN_TAGS, inherited, lineage
 from pagewarden.page.styles import Styles
 from pagewarden.snapshot import GEOMETRY_ATTRIBUTE
 
@@ -57,19 +57,11 @@ class _Appearance:
         self._known: dict[int, Look] = {}
 
     def look_of(self, node: LexborNode) -> Look:
-        look, unknown = Look(), []
-        for each in lineage(node):
-            if (known := self._known.get(each.mem_id)) is not None:
-                look = known
-                break
-            unknown.append(each)
-        for each in reversed(unknown):
-            if each.is_element_node:
-                look = self._within(look, each)
-            self._known[each.mem_id] = look
-        return look
+        return inherited(node, self._known, Look(), self._within)
 
     def _within(self, outer: Look, node: LexborNode) -> Look:
+        if not node.is_element_node:
+            return outer
         attributes = node.attributes
         if node.tag in UNSEEN_TAGS or (drawn := attributes.get(GEOMETRY_ATTRIBUTE) or "") == "hidden":
             return Look(True, outer.struck)

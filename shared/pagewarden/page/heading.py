@@ -29,7 +29,7 @@ def titles(page: Page) -> list[str]:
 @per_page
 def main_headings(page: Page) -> list[LexborNode]:
     """The main heading, then its copies: many pages have one for each size of screen."""
-    headings = page.tree.tags("h1")
+    headings = [node for node in page.tree.tags("h1") if not _is_logo(node)]
     if len(headings) == 1 and _is_plainly_the_title(page, text_of(headings[0])):
         return headings
     ranked = _ranked(page, headings)
@@ -51,6 +51,11 @@ def heading_text(page: Page) -> str:
 def around_heading(page: Page) -> frozenset[int]:
     """The `mem_id` of the main headings and of every element that holds one."""
     return frozenset(node.mem_id for heading in main_headings(page) for node in lineage(heading))
+
+
+def _is_logo(heading: LexborNode) -> bool:
+    link = heading.css_first("a[href='/']")
+    return link is not None and text_of(link) == text_of(heading)
 
 
 def _is_plainly_the_title(page: Page, text: str) -> bool:

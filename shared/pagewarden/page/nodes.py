@@ -1,12 +1,15 @@
 """Small questions about one node."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
 from pagewarden.page.limits import MAX_DEPTH, too_deep
+
+Trait = TypeVar("Trait")
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -35,6 +38,21 @@ def lineage(node: LexborNode) -> Iterator[LexborNode]:
         yield current
         current = current.parent
     raise too_deep()
+
+
+def inherited(
+    node: LexborNode, known: dict[int, Trait], outermost: Trait, within: Callable[[Trait, LexborNode], Trait]
+) -> Trait:
+    """A trait that each element takes from the one around it. Costs one step for each ancestor not yet in `known`."""
+    trait, unknown = outermost, []
+    for each in lineage(node):
+        if each.mem_id in known:
+            trait = known[each.mem_id]
+            break
+        unknown.append(each)
+    for each in reversed(unknown):
+        known[each.mem_id] = trait = within(trait, each)
+    return trait
 
 
 def contains(outer: LexborNode, inner: LexborNode) -> bool:

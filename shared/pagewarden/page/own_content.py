@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading
 from pagewarden.page.model import Page, per_page
-from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of, without_states
+from pagewarden.page.nodes import HEADING_TAGS, inherited, lineage, names_of, without_states
 from pagewarden.page.prose import prose
 from pagewarden.vocabulary import fold, matcher
 
@@ -59,16 +59,11 @@ def _is_made_of_links(page: Page, node: LexborNode) -> bool:
 
 def region_of(page: Page, node: LexborNode) -> Region:
     """Costs one step for each ancestor that has not been asked about before."""
-    known, unknown = _known_regions(page), []
-    region: Region = "content"
-    for each in lineage(node):
-        if each.mem_id in known:
-            region = known[each.mem_id]
-            break
-        unknown.append(each)
-    for each in reversed(unknown):
-        known[each.mem_id] = region = own_region(page, each) if region == "content" else region
-    return region
+
+    def within(outer: Region, each: LexborNode) -> Region:
+        return own_region(page, each) if outer == "content" else outer
+
+    return inherited(node, _known_regions(page), "content", within)
 
 
 @per_page

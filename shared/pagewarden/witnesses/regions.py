@@ -9,7 +9,8 @@ from pagewarden.page import Page, per_page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, heading_text
 from pagewarden.page.likeness import coverage, likeness, path_steps, same_path
-from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
+from pagewarden.page.nodes import HEADING_TAGS, inherited, lineage, names_of
+from pagewarden.page.own_content import is_named
 from pagewarden.values.money import might_hold_amount
 from pagewarden.vocabulary import fold, matcher, meanings
 
@@ -29,18 +30,11 @@ _SAME_NAME = 0.9
 
 def why_elsewhere(page: Page, node: LexborNode) -> str | None:
     """Why this node is no part of the main item, if it is not. Looks only at its ancestors and their neighbours."""
-    known, main = _known(page), around_heading(page)
-    reason, unknown = None, []
-    for each in lineage(node):
-        if each.mem_id in main or each.tag in ("body", "main"):
-            break
-        if each.mem_id in known:
-            reason = known[each.mem_id]
-            break
-        unknown.append(each)
-    for each in reversed(unknown):
-        reason = known[each.mem_id] = reason or _own_reason(page, each)
-    return reason
+
+    def within(outer: str | None, each: LexborNode) -> str | None:
+        return None if each.tag in ("body", "main") else outer or _own_reason(page, each)
+
+    return inherited(node, _known(page), None, within)
 
 
 def why_unseen(page: Page, node: LexborNode) -> str | None:
@@ -52,14 +46,17 @@ def why_unseen(page: Page, node: LexborNode) -> str | None:
 
 
 @per_page
-def _known(_page: Page) -> dict[int, str | None]:
-    return {}
+def _known(page: Page) -> dict[int, str | None]:
+    return dict.fromkeys(around_heading(page))
 
 
 def _own_reason(page: Page, node: LexborNode) -> str | None:
     if node.tag in ("nav", "footer", "header") and _is_site_wide(page, node):
         return FURNITURE
-    if named := meanings(names_of(node), "markup_names", "region"):
+    names = names_of(node)
+    if names and is_named(names, "page_parts", "strips"):
+        return OTHER_ITEM
+    if named := meanings(names, "markup_names", "region"):
         return _REASONS[named[0]]
     if _follows_title_of_others(page, node) or _is_card(page, node):
         return OTHER_ITEM
@@ -93,11 +90,15 @@ def _follows_title_of_others(page: Page, node: LexborNode) -> bool:
         if sibling.mem_id in around_heading(page):
             return False
         title = _short_text(sibling, _LONGEST_SECTION_TITLE)
-        if title and matcher("page_signs", "others").search(fold(title)):
+        if title and _heads_others(fold(title)):
             is_first = next(_siblings(sibling, "prev"), None) is None
             if sibling.tag in HEADING_TAGS or (is_first and sibling.css_first(":is(a, button)") is None):
                 return True
     return False
+
+
+def _heads_others(title: str) -> bool:
+    return bool(matcher("page_parts", "strip_headings").search(title) or matcher("page_signs", "others").search(title))
 
 
 def _is_card(page: Page, node: LexborNode) -> bool:

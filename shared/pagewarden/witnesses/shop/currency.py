@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pagewarden.kinds.definition import Field
 from pagewarden.page import Page, per_page
 from pagewarden.values.currency import code_fits_mark, codes_for, settle_currency
-from pagewarden.witnesses.claim import Claim
+from pagewarden.witnesses.claim import Candidate, Claim
 from pagewarden.witnesses.inquiry import Inquiry
 
 _MARK_STRENGTH = 0.7
@@ -43,6 +43,14 @@ def _codes_in_scripts(page: Page) -> set[str]:
     return set(_CURRENCY_SETTING.findall(page.source))
 
 
+def _is_plainly_another(price: Candidate, declared: list[str | None]) -> bool:
+    """A template may have its currency written in, while the same figure is shown with the sign of another."""
+    shown = [claim.mark for claim in price.claims if claim.witness == "layout" and claim.mark]
+    stated = {code for mark in declared for code in codes_for(mark)}
+    # Any money may be written with a dollar sign.
+    return bool(shown) and all(mark != "$" and stated.isdisjoint(codes_for(mark)) for mark in shown)
+
+
 def fits_the_price(inquiry: Inquiry, claim: Claim) -> str | None:
     """A shop may declare one currency and show the visitor another. The code must be that of the amount that ships."""
     winner = inquiry.verdict("price").winner
@@ -50,6 +58,8 @@ def fits_the_price(inquiry: Inquiry, claim: Claim) -> str | None:
         return None
     declared = [each.mark for each in winner.claims if each.witness == "declared"]
     shown = _shown_price(inquiry)
+    if shown and _is_plainly_another(winner, declared):
+        declared = []
     marks = declared or [shown.mark if shown else None]
     fits = any(code_fits_mark(str(claim.value), mark) for mark in marks)
     return (

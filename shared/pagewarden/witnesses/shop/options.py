@@ -50,8 +50,9 @@ def _stands_out(shown: Shown, beside: Shown) -> bool:
     """Lines of a price block are built alike too, but there one amount is plainly the price and the other is not."""
 
     def plainness(each: Shown) -> int:
-        is_told = each.role in ("price", "some_price", "current") or each.is_explained
-        return 2 if is_told else int(not each.label)
+        if each.role in ("price", "current") or each.is_explained:
+            return 3
+        return 2 if each.role == "some_price" else int(not each.label)
 
     return plainness(shown) > plainness(beside)
 

@@ -41,11 +41,17 @@ def relate(text: Prose, own: list[Shown], locale: SiteLocale) -> None:
             shown.role = "conditional"
         elif shown.role == "net":
             _read_as_net(shown, near)
-        elif shown.role is None:
-            shown.role = _role_by_sum(text, shown, near)
+        elif shown.role in (None, "current", "price", "some_price"):
+            shown.role = _role_by_sum(text, shown, near) or shown.role
+    _mark_reduced(text, own)
     for first, second in pairwise(shown for shown in own if shown.role in _OPEN):
         if _are_together(first, second) and first.value != second.value and first.value + second.value not in former:
             _read_as_pair(text, first, second, locale)
+    # Pairs have brought more former prices to light.
+    _mark_reduced(text, own)
+
+
+def _mark_reduced(text: Prose, own: list[Shown]) -> None:
     for pair in pairwise(shown for shown in own if shown.role in _OPEN or shown.is_former):
         low, high = sorted(pair, key=lambda shown: shown.value)
         if high.is_former and low.value < high.value and _are_together(*pair):
@@ -60,9 +66,11 @@ def _read_as_range(low: Shown, high: Shown) -> None:
 
 def _could_be_reduced(text: Prose, low: Shown, former: Shown) -> bool:
     """A word or two that are not understood are excused only beside an amount that is plainly the former price."""
-    if not low.label:
-        return not _is_worded(text, low)
-    return former.role == "former" and former.value <= low.value * _DEEPEST_UNSTATED_CUT and not _is_worded(text, low)
+    if not (low.label or low.has_note):
+        return True
+    is_likely_step = former.value <= low.value * _DEEPEST_UNSTATED_CUT
+    is_plain = not low.label or (former.role == "former" and not could_be_tax(low.value, former.value))
+    return is_likely_step and is_plain and not _is_worded(text, low)
 
 
 def _are_together(first: Shown, second: Shown) -> bool:
@@ -89,10 +97,13 @@ def _read_as_net(net: Shown, near: list[Shown]) -> None:
 
 def _role_by_sum(text: Prose, shown: Shown, near: list[Shown]) -> str | None:
     for one, other in permutations(near, 2):
-        if one.role == "saving" and other.role in _OPEN and shown.value == one.value + other.value:
+        if other.role not in _OPEN or _has_words(text, other):
+            continue
+        # What is called the price yields only in a bill: itself, less a saving, and then what is left.
+        could_yield = shown.role is None or shown.start < one.start < other.start
+        if one.role == "saving" and shown.value == one.value + other.value and could_yield:
             return "former"
-        is_difference = shown.value == one.value - other.value and other.role in _OPEN
-        if is_difference and _has_words(text, shown) and not _has_words(text, other):
+        if shown.value == one.value - other.value and (shown.label or shown.has_note):
             return "saving"
     counts = [int(count) for count in _COUNT.findall(f"{shown.label} | {_words_after(text, shown)}")]
     totals = [shown.value * count for count in counts if count >= _FEWEST_INSTALMENTS]
@@ -112,11 +123,13 @@ def _read_as_pair(text: Prose, first: Shown, second: Shown, locale: SiteLocale) 
     elif low.role == "piece" and high.role != "piece" and _is_multiple(low.value, high.value):
         low.role = "unit"
     elif (
-        (low.role == "current" != high.role)
+        (low.role == "current" and (high.role != "current" or high is first))
         or (high is first and matcher("price_roles", "reduced_to").fullmatch(between))
         or (_discounts(text, low, high) and not _is_worded(text, low))
     ):
         high.role = "former"
+    elif high.role is None and not (high.is_explained or high.is_reduced) and _discounts(text, low, high):
+        high.role = "higher"
     # The lower amount may as well be a saving, an instalment or a fee, in wording that is not known.
     elif not _has_words(text, low) and high.value <= low.value * _DEEPEST_UNSTATED_CUT:
         if high.role == "regular":
@@ -151,7 +164,9 @@ def _has_words(text: Prose, shown: Shown) -> bool:
     if shown.role == "some_price":
         return True
     is_known = shown.role in ("price", "piece", "current") or shown.with_tax
-    return not is_known and bool(shown.label or _WORD.match(_words_after(text, shown).lstrip(" (*")))
+    after = _words_after(text, shown)
+    is_next_label = shown.end + len(after) == shown.ceiling and matcher("price_roles", "before").match(fold(after))
+    return not is_known and bool(shown.label or (_WORD.match(after.lstrip(" (*")) and not is_next_label))
 
 
 def _is_worded(text: Prose, shown: Shown) -> bool:

@@ -8,14 +8,16 @@ from selectolax.lexbor import LexborNode
 from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, main_headings
-from pagewarden.page.nodes import lineage, names_of, without_states
+from pagewarden.page.nodes import contains, lineage, names_of, without_states
 from pagewarden.page.prose import Prose, prose_of
 from pagewarden.vocabulary import fold, meanings
 from pagewarden.witnesses.regions import why_elsewhere
 from pagewarden.witnesses.shop.amounts import Shown, shown_amounts
 from pagewarden.witnesses.shop.relations import relate
 from pagewarden.witnesses.shop.wording import (
+    continues_label,
     has_unknown_words,
+    is_a_rate,
     is_unknown_label,
     role_after,
     role_before,
@@ -105,15 +107,20 @@ def _read_words(page: Page, text: Prose, shown: Shown, floor: int) -> None:
     if shown.with_tax and not opens_line and worded[0] == "net":
         # In "82 ex VAT 99 inc VAT" each amount has the words that follow it.
         worded[0] = None
-    roles = [*worded, _role_by_name(boxes)]
+    roles = [*worded, _role_by_name(boxes), "unit" if is_a_rate(before, after) else None]
     shown.role = next((role for role in _ORDER if role in roles), None)
     shown.is_worded_net = "net" in worded
     # Words on the same line, but outside the amount's own box, are as often a badge or a rating as a label.
     is_label = before.endswith(":") or _WORD.search(text.text[text.span((boxes or [shown.node])[-1])[0] : shown.start])
     if is_label and not worded[0] and is_unknown_label(before):
         shown.label = before
-    own_end = min(text.span((boxes or [shown.node])[-1])[1], shown.end + len(line))
-    shown.has_note = not (worded[1] or shown.with_tax) and has_unknown_words(fold(text.text[shown.end : own_end]))
+    # Words in an element of their own on the same line are no more a note than they are a label.
+    is_attached = not line.strip() or _flows_on(text, shown, line)
+    shown.has_note = is_attached and not (worded[1] or shown.with_tax) and has_unknown_words(fold(after))
+
+
+def _flows_on(text: Prose, shown: Shown, line: str) -> bool:
+    return contains(text.owners[text.run_at(shown.end + len(line) - len(line.lstrip()))], shown.node)
 
 
 def _seen(page: Page, text: Prose, start: int, end: int) -> str:
@@ -142,11 +149,12 @@ def _own_box(page: Page, text: Prose, shown: Shown, floor: int, ceiling: int) ->
 def _words_before(page: Page, text: Prose, shown: Shown, floor: int) -> str:
     """The rest of the amount's line, or else the line above if that is its label."""
     *above, line = _seen(page, text, max(floor, shown.start - _WORDS_REACH), shown.start).split("\n")
-    if not line.strip() and above and len(above[-1]) <= _LONGEST_LABEL:
+    lead_in = line if above and continues_label(fold(above[-1]), fold(line)) else ""
+    if (lead_in or not line.strip()) and above and len(above[-1]) <= _LONGEST_LABEL:
         label_start = shown.start - len(line) - 1 - len(above[-1])
         boxes = _own_box(page, text, shown, floor, shown.end + _LONGEST_LABEL)
         in_one_box = any(text.span(box)[0] == label_start for box in boxes) or shown.node.tag == "dd"
-        line = above[-1] if in_one_box or above[-1].endswith(":") else ""
+        line = f"{above[-1]} {lead_in}" if in_one_box or above[-1].endswith(":") else lead_in
     return fold(line)
 
 

@@ -14,7 +14,7 @@ from pagewarden.page.heading import around_heading, main_headings
 from pagewarden.page.nodes import children, contains, lineage, names_of
 from pagewarden.page.prose import prose
 from pagewarden.values.stock import stock_from_text
-from pagewarden.vocabulary import matcher, phrases
+from pagewarden.vocabulary import fold, matcher, phrases
 from pagewarden.witnesses.claim import Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.nearness import distance, heading_runs, near_heading, run_of
@@ -97,7 +97,8 @@ def _badges(page: Page, controls: list[Control]) -> Iterator[Claim]:
             continue
         if owner.tag == "h1" or any(contains(control.node, owner) for control in controls):
             continue
-        aside = why_unseen(page, owner) or ("it is about one option or branch" if _is_of_option(page, owner) else None)
+        is_partial = _is_of_option(page, owner) or _is_under_branch(page, number)
+        aside = why_unseen(page, owner) or ("it is about one option or branch" if is_partial else None)
         is_before = all(number < run - _CONTROL_REACH for run, _ in reaches)
         strength = _DOUBTFUL_BADGE if is_before or _is_wordy(words, stock) else _BADGE
         strength = min(strength, _INDIRECT) if stock is None else strength
@@ -113,6 +114,17 @@ def _is_wordy(words: str, stock: bool | None) -> bool:
 
 def _is_named_sold_out(node: LexborNode) -> bool:
     return set(phrases("markup_names", "stock", "sold_out")) <= set(node.attrs.sget("class").split())
+
+
+def _is_under_branch(page: Page, number: int) -> bool:
+    """Whether the words before these, in the same small box, speak of collecting the item."""
+    text = prose(page)
+    if not number or not matcher("stock", "no_statement", "branch").search(
+        fold(text.runs[number - 1][:_LONGEST_BADGE])
+    ):
+        return False
+    box = text.holder(text.starts[number - 1], text.starts[number] + 1)
+    return text.extents.get(box.mem_id, (0, 0))[0] == number - 1
 
 
 def _is_of_option(page: Page, node: LexborNode) -> bool:

@@ -26,6 +26,7 @@ _BADGE = re.compile(r"(?:\w{1,12} )?\d{1,2} ?%(?: \w{1,12})?$")
 _THIRTY_DAYS = re.compile(r"(?<![\d.,])30[ -]?[^\W\d_]{2}")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _SEPARATOR = re.compile(r"[|·•]")
+_FOR_EACH = re.compile(r"/ ?(?:\d+ ?)?[^\W\d_]")
 _BREAK = re.compile(r"[%!|]|\. ")
 
 
@@ -93,6 +94,17 @@ def has_unknown_words(words: str) -> bool:
     for path in _KNOWN_WORDS:
         words = matcher(*path).sub("", words)
     return bool(_WORD.search(_BADGE.sub("", _size().sub("", words))))
+
+
+def continues_label(above: str, words: str) -> bool:
+    """Whether a lone "from" carries on a line about delivery or instalments."""
+    is_from = matcher("amounts", "from_before").fullmatch(words)
+    return bool(is_from) and role_before(above, follows_amount=False) in ("charge", "instalment")
+
+
+def is_a_rate(before: str, after: str) -> bool:
+    """A bracket that holds so much for each of something gives a rate, whatever the measure."""
+    return bool(_FOR_EACH.match(after)) and before.endswith("(")
 
 
 def is_unknown_label(words: str) -> bool:
