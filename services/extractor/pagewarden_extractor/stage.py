@@ -1,14 +1,11 @@
 """The extractor's step in a check: it runs the site's recipe, verifies every value, and never changes the recipe."""
 
-import time
-
 from pagewarden.messages import Check, ExtractJob, RepairJob
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.paging import joined
-from pagewarden.recipes.confirming import confirm
 from pagewarden.recipes.hearing import untaught
-from pagewarden.recipes.memory import Memory, off_the_loop
+from pagewarden.recipes.memory import Memory
 from pagewarden.routing import Routed, Router
 from pagewarden.store import Store
 
@@ -31,9 +28,7 @@ class ExtractStage:
         recipe, note = recalled.recipe, recalled.note
         if recalled.seen is None or untaught(recipe, check.request):
             return None
-        if note and (
-            reading := await off_the_loop(page, lambda: confirm(page, check.request, recipe, note, time.time()))
-        ):
+        if reading := await self._memory.confirm(check, page, recalled):
             return reading
         sitting = await self._memory.hear(check, page, recalled)
         if (revision := sitting.revision) is None:

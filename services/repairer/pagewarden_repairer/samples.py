@@ -2,9 +2,9 @@
 
 import base64
 import time
-import zlib
 from typing import ClassVar
 
+import zstandard
 from pydantic import BaseModel
 
 from pagewarden.page import Page
@@ -28,7 +28,7 @@ class Sample(BaseModel, frozen=True):
     packed: str
 
     def page(self) -> Page:
-        body = zlib.decompress(base64.b64decode(self.packed))
+        body = zstandard.decompress(base64.b64decode(self.packed))
         return Page(Snapshot(url=self.url, content_type=self.content_type, language=self.language, body=body))
 
 
@@ -48,7 +48,7 @@ class Samples:
 
     async def keep(self, recipe: Recipe, version: Version, page: Page) -> None:
         snapshot, key = page.snapshot, _key(recipe, version.layout)
-        packed = await off_the_loop(page, lambda: base64.b64encode(zlib.compress(snapshot.body, 1)).decode())
+        packed = await off_the_loop(page, lambda: base64.b64encode(zstandard.compress(snapshot.body, 1)).decode())
         if len(packed) <= _LARGEST_SAMPLE:
             new = Sample(
                 url=snapshot.url, content_type=snapshot.content_type, language=snapshot.language, packed=packed

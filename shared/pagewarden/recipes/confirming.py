@@ -1,9 +1,10 @@
-"""The cheap check. Each value is read again where it was, on a page whose wording is as it was when last heard in full.
+"""The cheap checks: the same markup gives the same reading, and under the same wording each value is read where it was.
 
-It can only confirm. A changed value, a new word or a failed check leads to a full hearing.
+They can only confirm. A changed value, a new word or a failed check leads to a full hearing.
 """
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
@@ -31,6 +32,7 @@ from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 
 # However still a page is, it is heard in full this often.
 _FRESH_FOR = 7 * 86400
+_RESTAMP_EVERY = 6 * 3600
 _ITEMS_KEPT = 10
 _LONGEST_KEPT = 5000
 _LARGEST_READING = 200_000
@@ -40,15 +42,32 @@ class _ChangedError(Exception):
     pass
 
 
-def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: float) -> Reading | None:
+class Confirmed(NamedTuple):
+    reading: Reading
+    # To be stored in place of the old one.
+    note: Note | None = None
+
+
+def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: float) -> Confirmed | None:
     version = next((each for each in recipe.layouts if recipe.name_of(each) == note.recipe), None)
     is_fresh = now - note.at < _FRESH_FOR and note.request == _asked(request, version)
     if version is None or not is_fresh or request.debug:
         return None
 
     if note.reading and note.substance == substance_of(page, with_scripts=note.rests_on_scripts).digest:
-        return note.reading.model_copy(update={"recipe": note.recipe})
-    return _reread(page, request, version, note) if note.wording else None
+        return Confirmed(note.reading.model_copy(update={"recipe": note.recipe}))
+    reading = _reread(page, request, version, note) if note.wording else None
+    return Confirmed(reading, _restamped(page, note, reading, now)) if reading else None
+
+
+def _restamped(page: Page, note: Note, reading: Reading, now: float) -> Note | None:
+    """After its values were read again, a page's new markup may stand for them. One that always differs is let be."""
+    if note.reading is None or now - note.restamped_at < _RESTAMP_EVERY:
+        return None
+    substance = substance_of(page, with_scripts=note.rests_on_scripts)
+    is_sound = note.rests_on_scripts or substance.fits(page)
+    stamp = {"substance": substance.digest, "reading": reading} if is_sound else {}
+    return note.model_copy(update={"restamped_at": now, **stamp})
 
 
 def _reread(page: Page, request: ReadRequest, version: Version, note: Note) -> Reading | None:
@@ -164,7 +183,7 @@ def _standing(hearing: Hearing, reading: Reading) -> dict[str, object]:
         or any(each.verdict.outcome in ("arbitrated", "ambiguous") and _heard_state(each) for each in found)
     )
     substance = substance_of(page, with_scripts=with_scripts)
-    is_sound = with_scripts or substance.scripts == len(page.tree.tags("script"))
+    is_sound = with_scripts or substance.fits(page)
     if hearing.request.debug or not is_sound or len(reading.model_dump_json()) > _LARGEST_READING:
         return {}
     return {"substance": substance.digest, "rests_on_scripts": with_scripts, "reading": reading}

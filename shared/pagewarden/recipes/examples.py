@@ -9,10 +9,11 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field
 from pagewarden.page import Page, per_page
+from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Visible
 from pagewarden.page.heading import main_headings
 from pagewarden.page.likeness import coverage
-from pagewarden.page.nodes import contains, lineage, name_words, names_of
+from pagewarden.page.nodes import HEADING_TAGS, contains, lineage, name_words, names_of
 from pagewarden.page.prose import prose
 from pagewarden.recipes.fingerprints import label_of
 from pagewarden.recipes.spots import Spot, claim_at, own_runs, spot_of_run, text_at, words_in
@@ -23,7 +24,7 @@ from pagewarden.values.stock import stock_from_text
 from pagewarden.values.text import text_key, words
 from pagewarden.witnesses.claim import Value
 from pagewarden.witnesses.nearness import near_heading, run_of
-from pagewarden.witnesses.regions import why_unseen
+from pagewarden.witnesses.regions import why_elsewhere
 
 _MOST_SPOTS = 200
 _LONGEST_RUN = 2000
@@ -36,7 +37,8 @@ _FIRST_WORD = re.compile(r"\s*(?:[^\w\s]+|[^\W\d_]+)")
 _LINKS = (("a", "href"), ("img", "src"), ("img", "data-src"))
 _TEXT_ATTRIBUTES = ("datetime", "title", "alt", "aria-label", "value", "content")
 # What makes one of several places that show an example the one that is meant.
-_UNSEEN, _CUT, _HEADING, _NAMED, _LABELLED, _NEAR, _A_LINK = -5, -2, 4, 3, 1.5, 1, -0.2
+_UNSEEN, _ELSEWHERE, _CUT, _IN_PROSE, _A_LINK = -5, -2.5, -2, -2, -0.2
+_HEADING, _LESSER_HEADING, _NAMED, _LABELLED, _NEAR = 3, 1, 3, 1.5, 1
 
 
 def meanings(page: Page, field: Field, typed: object) -> list[Value]:
@@ -76,11 +78,16 @@ def aptness(page: Page, name: str, spot: Spot) -> float:
     label, is_labelled = label_of(spot)
     called = name_words(name).strip() or name
     around = " ".join(map(names_of, islice(lineage(spot.node), 2)))
+    # A heading in a list item is a breadcrumb, written for search engines.
+    tags = {each.tag for each in islice(lineage(spot.node), _LEVELS_WIDENED)}
     signs = (
-        (_UNSEEN, bool(why_unseen(page, spot.node))),
+        (_UNSEEN, any(look_of(page, spot.node))),
+        (_ELSEWHERE, bool(why_elsewhere(page, spot.node))),
+        (_IN_PROSE, len(text_at(page, replace(spot, before="", after=""))) > len(text_at(page, spot)) + _LONGEST_AFFIX),
         (_CUT, bool(spot.after or (spot.before and not is_labelled))),
         (_UNSEEN, spot.attribute in _TEXT_ATTRIBUTES[1:]),
-        (_HEADING, any(contains(heading, spot.node) for heading in main_headings(page))),
+        (_HEADING, any(contains(heading, spot.node) for heading in main_headings(page)) and "li" not in tags),
+        (_LESSER_HEADING, not HEADING_TAGS.isdisjoint(tags) and "li" not in tags),
         (_NAMED, max(coverage(called, label) * (len(label) <= _LONGEST_AFFIX), coverage(called, around))),
         (_LABELLED, is_labelled),
         (_NEAR, near_heading(page, run_of(page, spot.node))),

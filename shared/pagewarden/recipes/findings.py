@@ -130,6 +130,9 @@ def by_memory(question: Question, known: Sequence[FieldRecipe], last: Value | No
         return from_spot(page, question.name, field, best.spot, tolerated) if best.spot else taught and taught[0]
 
     verdict = verdict_of(question, best.claim, free)
+    if verdict.disputed and question.is_a_kinds and field.type != "text" and best.claim.value != last:
+        reason = "the remembered place and the other witnesses give different values"
+        return Finding(question, Verdict("ambiguous", reason=reason, disputed=True))
     return Finding(question, verdict, held, derive, _rung(best), spot=best.spot, tolerated=tolerated)
 
 
@@ -212,7 +215,8 @@ def agrees(question: Question, free: Verdict, example: object) -> bool:
 def taught_finding(question: Question, taught: Taught, free: Verdict, rung: str) -> Finding:
     recipe, claim = taught
     is_witnessed = free.winner is not None and question.field.key(free.winner.value) == question.field.key(claim.value)
-    recipe = recipe.model_copy(update={"witnessed": is_witnessed})
+    is_unopposed = question.is_a_kinds and free.winner is None and recipe.fingerprint.tolerated is None
+    recipe = recipe.model_copy(update={"witnessed": is_witnessed or is_unopposed})
     verdict = verdict_of(question, claim, free if is_witnessed else None)
     first = recipe.locators[0]
     spots = spots_at(question.inquiry.page, first) if first.way in IN_THE_TREE and recipe.fingerprint.tag else []

@@ -57,7 +57,7 @@ class FieldRecipe(BaseModel, frozen=True):
     members: dict[str, "FieldRecipe"] = Field({}, description="For a list: where each value lives within an item")
     teacher: Teacher = "witnesses"
     lesson: str = Field("", description="Digest of the definition and the example that it was learned under")
-    witnessed: bool = Field(True, description="The free witnesses gave the same value, so they mean the same thing")
+    witnessed: bool = Field(True, description="The free witnesses did not gainsay the lesson, so they mean the same")
     lender: KindName | None = Field(None, description="The kind whose own field this is, under another name")
     contexts: dict[str, bool] = Field({}, description="What a context check said of each fingerprint, by digest")
 

@@ -49,6 +49,7 @@ class Note(Document, frozen=True):
     fields: dict[str, Heard]
     substance: str = Field("", description="Digest of all the markup that the reading rests on")
     rests_on_scripts: bool = True
+    restamped_at: float = 0
     reading: Reading | None = Field(None, description="It stands for as long as that markup does")
 
     def due_at(self) -> float:

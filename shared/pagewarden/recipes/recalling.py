@@ -1,7 +1,7 @@
 """The memory witness: where a field's recipe says that its value is, and how much speaks for that."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pagewarden.kinds.definition import Field
 from pagewarden.page import Page
@@ -19,6 +19,7 @@ from pagewarden.recipes.selectors import is_positional
 from pagewarden.recipes.spots import MEMORY, Spot, claim_at, text_at
 from pagewarden.witnesses.claim import Claim, Value
 from pagewarden.witnesses.declared import snippet_of
+from pagewarden.witnesses.regions import OTHER_ITEM
 
 # The evidence that a value needs, and its lead over any other.
 ENOUGH = 3.0
@@ -134,6 +135,9 @@ def _at_spot(page: Page, wanted: Field, recipe: FieldRecipe, spot: Spot, by: lis
     found = surroundings(page, spot)
     if (alike := resemblance(known, found)) < RULED_OUT / 2:
         return None
+    # Telling a card from the item is a guess, which yields to a label and a position that both still hold.
+    if claim.dismissed == OTHER_ITEM and {"label", "path"} <= {each.way for each in by} and not wanted.checks:
+        claim = replace(claim, dismissed=None)
     weights = sorted(map(_weight, by), reverse=True)
     # A name and a position that lead to one place are hardly two signs.
     return Sighted(claim, spot, found, alike + sum(weights[:1]) + sum(weights[1:]) / 3, 0, list(by))

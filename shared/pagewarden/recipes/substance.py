@@ -12,8 +12,12 @@ _END_OF_SCRIPT = re.compile(rb"</[sS][cC][rR][iI][pP][tT]")
 
 class Substance(NamedTuple):
     digest: str
-    # How many scripts were met. Unless the parser met as many, something else was taken for one.
-    scripts: int
+    # For each script that was met, how many `<` it holds.
+    scripts: list[int]
+
+    def fits(self, page: Page) -> bool:
+        """Whether the parser met the same scripts. If not, some text was taken for one, and markup was left out."""
+        return self.scripts == [script.text().count("<") for script in page.tree.tags("script")]
 
 
 def substance_of(page: Page, *, with_scripts: bool) -> Substance:
@@ -21,16 +25,19 @@ def substance_of(page: Page, *, with_scripts: bool) -> Substance:
     snapshot = page.snapshot
     body, view = snapshot.body, memoryview(snapshot.body)
     hashed = hashlib.sha256(repr((snapshot.status, snapshot.content_type, snapshot.language)).encode())
-    kept = position = scripts = 0
+    kept = position = 0
+    scripts: list[int] = []
     is_markup = not body[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
     while is_markup and (opening := _OPENING.search(body, position)):
         start = opening.start()
         if opening[0] == b"<!--":
-            position = body.find(b"-->", start + len(b"<!"))
+            end = body.find(b"-->", start + len(b"<!"))
+            position = end + len(b"-->") if end >= 0 else -1
             is_left_out = body.find(b"<", opening.end(), position) < 0
         else:
             closing = _END_OF_SCRIPT.search(body, start)
-            position, scripts = closing.start() if closing else -1, scripts + 1
+            position = closing.start() if closing else -1
+            scripts.append(body.count(b"<", opening.end(), position))
             is_left_out = not with_scripts and b"ld+json" not in body[start : body.find(b">", start)].lower()
         if position < 0:
             break

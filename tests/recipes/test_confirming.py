@@ -1,0 +1,58 @@
+"""The cheap checks may only confirm: whatever could change a value must be noticed."""
+
+import pytest
+
+from pagewarden.recipes.hearing import Hearing
+from tests.reading.pages import BUY, offer, product, shop
+
+PAGE = shop(
+    f'<p class="price">$59.00</p><p class="badge" hidden>Sold out</p><form>{BUY}</form><script>var t = 1</script>',
+    head=product({"@type": "Offer", "price": "59.00"}, brand="Hearth") + "<style>.gone{color:red}</style>",
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name", "value"),
+    [
+        ("$59.00", "$49.00", "price", 49),
+        ('"Hearth"', '"Forge"', "brand", "Forge"),
+        ("<button>Add to cart", "<button disabled>Sold out", "in_stock", False),
+        ('<p class="price">$59.00</p>', '<del class="price">$59.00</del><b>$39.00</b>', "price", 39),
+        (".gone{color:red}", ".price{text-decoration:line-through}", "price", None),
+        ("<form>", "<p>EAN: 4006381333931</p><form>", "ean", "4006381333931"),
+    ],
+)
+async def test_a_change_is_noticed_on_the_next_check(stages, old, new, name, value):
+    for _ in range(2):
+        assert await stages.value(name, PAGE) != value
+    assert await stages.value(name, PAGE.replace(old, new)) == value
+
+
+async def test_a_page_that_differs_only_in_scripts_and_comments_is_not_parsed(stages, monkeypatch):
+    first = await stages.check(PAGE)
+    monkeypatch.delattr("pagewarden.page.model.LexborHTMLParser")
+    again = await stages.check(PAGE.replace("t = 1", "t = 2").replace("<form>", "<!-- 12 ms --><form>"))
+    assert (again.values, again.recipe, again.repairs) == (first.values, first.recipe, [])
+
+
+async def test_a_value_that_only_a_script_holds_is_followed(stages):
+    def page(price):
+        return shop(f'<script>window.state = {{"product": {{"name": "Copper Kettle", "price": "{price}"}}}}</script>')
+
+    assert [await stages.value("price", page(price)) for price in ("59.50", "59.50", "49.50")] == [59.5, 59.5, 49.5]
+
+
+async def test_text_that_looks_like_a_script_hides_no_change(stages):
+    def page(price):
+        return shop(
+            f'<i title="<script>"></i><p class="price">${price}</p>{BUY}<script></script>', after="<script></script>"
+        )
+
+    assert [await stages.value("price", page(price)) for price in ("59.00", "59.00", "49.00")] == [59, 59, 49]
+
+
+async def test_a_known_page_is_not_classified_again(stages, monkeypatch):
+    page = shop(f'<p class="price">$59.00</p>{BUY}', head=product(offer("59.00")))
+    await stages.check(page, kind=None)
+    monkeypatch.delattr(Hearing, "read")
+    assert (await stages.check(page.replace("<main>", '<main data-visit="2">'), kind=None)).entity == "product"
