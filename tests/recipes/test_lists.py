@@ -82,6 +82,17 @@ async def test_a_list_is_empty_only_if_the_page_says_so(stages, markup, content,
     assert await stages.value("slots", office(markup(MAY)), **WATCH) == READ_MAY
 
 
+async def test_a_name_that_passes_to_another_list_does_not_take_the_field_with_it(stages):
+    await stages.check(office(cards(APRIL)), **WATCH)
+    swapped = office(f"{table(MAY)}<h2>Taken</h2>{cards(APRIL[:2])}")
+    assert await stages.value("slots", swapped, **WATCH) == READ_MAY
+
+
+async def test_xpath_inside_a_list_is_refused_by_name(stages):
+    fields = {"slots": {"type": "list", "selector": "li", "fields": {"day": {"selector": "./b"}}}}
+    assert (await stages.check(office(""), fields=fields)).error.message.startswith("fields.slots.fields.day.selector")
+
+
 async def test_a_list_of_texts_is_taught_by_one_bare_item(stages):
     watch = {"fields": {"days": "list"}, "examples": {"days": "8 may 2027"}}
     assert await stages.value("days", office(""), **watch) == ["1 May 2027", "8 May 2027"]

@@ -26,6 +26,7 @@ from pagewarden.recipes.teaching import (
 )
 from pagewarden.recipes.vacancy import why_stand_in
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
+from pagewarden.witnesses.regions import why_unseen
 
 _LEAD_OF_A_LAYOUT = 1
 
@@ -114,7 +115,13 @@ def by_memory(question: Question, known: Sequence[FieldRecipe], last: Value | No
     best = found.best
     if free and (not recalls or _witnesses_prevail(question, free, best, recipe)):
         return unless_stand_in(by_witnesses(question, known, free), known, last)
-    if free and free.outcome == "absent" and best and _is_only_placed(question, best, recipe, last):
+    if (
+        free
+        and question.is_a_kinds
+        and free.outcome == "absent"
+        and best
+        and _may_stand_in(question, best, recipe, last)
+    ):
         return Finding(question, free)
     if best is None:
         outcome: Outcome = "ambiguous" if found.has_rivals else "unverified" if found.doubt else "absent"
@@ -136,11 +143,16 @@ def by_memory(question: Question, known: Sequence[FieldRecipe], last: Value | No
     return Finding(question, verdict, held, derive, _rung(best), spot=best.spot, tolerated=tolerated)
 
 
-def _is_only_placed(question: Question, best: Sighted, recipe: FieldRecipe, last: Value | None) -> bool:
-    """When a price goes, the amount beside it moves into its position. Only a name or a label tells them apart."""
-    is_named = any(each.way != "path" for each in best.locators)
+def _may_stand_in(question: Question, best: Sighted, recipe: FieldRecipe, last: Value | None) -> bool:
+    """When an amount goes, the one beside it takes its position, and may well share its name."""
+    page, field = question.inquiry.page, question.field
+    if field.type != "money" or best.claim.value == last:
+        return False
+    named = (spot for each in best.locators if each.way == "css" for spot in spots_at(page, each))
+    if any(claim_at(page, field, spot) is None and not why_unseen(page, spot.node) for spot in named):
+        return True
     is_alike = bool(best.locators) and best.found is not None and best.found.names == recipe.fingerprint.names
-    return question.field.type == "money" and not (is_named or is_alike or best.claim.value == last)
+    return not is_alike and all(each.way == "path" for each in best.locators)
 
 
 def _leads(best: Sighted, recipe: FieldRecipe) -> bool:
@@ -215,7 +227,7 @@ def agrees(question: Question, free: Verdict, example: object) -> bool:
 def taught_finding(question: Question, taught: Taught, free: Verdict, rung: str) -> Finding:
     recipe, claim = taught
     is_witnessed = free.winner is not None and question.field.key(free.winner.value) == question.field.key(claim.value)
-    is_unopposed = question.is_a_kinds and free.winner is None and recipe.fingerprint.tolerated is None
+    is_unopposed = question.is_a_kinds and free.winner is None
     recipe = recipe.model_copy(update={"witnessed": is_witnessed or is_unopposed})
     verdict = verdict_of(question, claim, free if is_witnessed else None)
     first = recipe.locators[0]

@@ -180,6 +180,6 @@ def untaught(recipe: Recipe, request: ReadRequest) -> list[str]:
 
 def _refuse_bad_selectors(fields: Mapping[str, FieldSpec], path: str) -> None:
     for name, spec in fields.items():
-        if spec.selector and (fault := selector_fault(spec.selector)):
+        if spec.selector and (fault := selector_fault(spec.selector, is_inner=path != "fields")):
             raise PageError("invalid_request", f"{path}.{name}.selector: {fault}")
         _refuse_bad_selectors(spec.fields, f"{path}.{name}.fields")

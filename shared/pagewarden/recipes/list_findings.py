@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pagewarden.errors import PageError
 from pagewarden.kinds.definition import Field
 from pagewarden.kinds.parsers import sameness
 from pagewarden.lists.emptiness import is_loading
@@ -18,8 +19,9 @@ from pagewarden.recipes.list_teaching import (
     recall_list,
     relocate_list,
     typed_records,
+    under_title,
 )
-from pagewarden.recipes.listing import Members, Row, verified_empty
+from pagewarden.recipes.listing import Members, Row, title_of, verified_empty
 from pagewarden.recipes.model import FieldRecipe
 from pagewarden.recipes.teaching import Taught
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
@@ -56,6 +58,8 @@ def list_by_example(question: Question, example: object) -> Finding:
         listed = example if isinstance(example, list) else [example]
         example = [{"url": each} if str(each).startswith(("http", "/")) else each for each in listed]
     records = typed_records(question.name, members, example)
+    if not records:
+        raise PageError("invalid_request", f"examples.{question.name}: an example cannot be empty")
     free = judge_freely(question) if question.is_a_kinds else None
     if free and free.winner and all(_is_listed(question, record, free.winner.value) for record in records):
         return Finding(question, free, derive=lambda: FieldRecipe(locators=[]), rung="example")
@@ -74,6 +78,10 @@ def list_by_memory(question: Question, known: Sequence[FieldRecipe], last: objec
     recipes = [recipe for recipe in known if recipe.members]
     for recipe in recipes:
         if claim := recall_list(page, members, recipe, recipe.locators[0]):
+            # A name may pass to another list, while the title stays with its own.
+            is_retitled = claim.origin.node is not None and title_of(claim.origin.node) != recipe.fingerprint.label
+            if is_retitled and (taught := under_title(page, members, recipe)) and taught[1].value != claim.value:
+                return taught_list(question, taught, "label")
             return Finding(question, list_verdict(question, claim), [recipe])
     last = last.split("\n") if isinstance(last, str) else last
     for recipe in reversed(known):

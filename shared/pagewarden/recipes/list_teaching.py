@@ -178,6 +178,10 @@ def relocate_list(page: Page, name: str, members: Members, recipe: FieldRecipe, 
             return from_items(page, name, members, still)
         except PageError:
             pass
+    return under_title(page, members, recipe)
+
+
+def under_title(page: Page, members: Members, recipe: FieldRecipe) -> Taught | None:
     found = [taught for row in _rows_under_title(page, members, recipe) if (taught := from_rows(page, members, [row]))]
     return found[0] if len({repr(claim.value) for _, claim in found}) == 1 else None
 

@@ -202,9 +202,17 @@ def _lookalikes(
     return spots
 
 
+def _is_pointed_at(best: Sighted) -> bool:
+    """Otherwise it is only alike, as any two amounts or dates are."""
+    found = best.found
+    return (
+        bool(best.locators or best.support) or found is None or found.is_labelled or found.is_heading or not found.form
+    )
+
+
 def _chosen(sighted: list[Sighted]) -> Recall:
     ranked = sorted((each for each in sighted if not each.claim.dismissed), key=lambda each: -each.evidence)
-    if not ranked or ranked[0].evidence < ENOUGH:
+    if not ranked or ranked[0].evidence < (ENOUGH if _is_pointed_at(ranked[0]) else FIRM):
         refused = next((each.claim.dismissed for each in sighted if each.locators and each.claim.dismissed), None)
         if refused:
             return Recall(None, f"its place holds a value, but {refused}")

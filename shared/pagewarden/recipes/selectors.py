@@ -115,7 +115,9 @@ def is_positional(selector: str) -> bool:
     return bool(_POSITIONAL.search(selector))
 
 
-def selector_fault(selector: str) -> str | None:
+def selector_fault(selector: str, *, is_inner: bool) -> str | None:
+    if is_inner and _XPATH.match(selector):
+        return "a field inside a list takes a CSS selector, not XPath"
     try:
         if _XPATH.match(selector):
             _xpath_spots(_as_xml(LexborHTMLParser("<p>").css("html")[0]), selector)
@@ -132,7 +134,8 @@ def selected(page: Page, selector: str) -> list[Spot]:
             return _xpath_spots(_xml(page), selector)
         except ValueError:
             return []
-    return [Spot(node) for node in {node.mem_id: node for node in page.tree.css(selector)}.values()]
+    nodes = (page.body if node.tag == "html" else node for node in page.tree.css(selector))
+    return [Spot(node) for node in {node.mem_id: node for node in nodes}.values()]
 
 
 Twin = tuple[Any, dict[Any, LexborNode]]

@@ -15,6 +15,8 @@ from pagewarden.witnesses.shop.roles import amounts_at
 
 _MOST_DECOYS = 30
 _MOST_BOXES = 20
+# A visible price this strong has moved, whatever is left of its old place.
+_BEYOND_DOUBT = 0.75
 
 
 def decoys(question: Question, verdict: Verdict) -> list[str]:
@@ -35,7 +37,7 @@ def why_stand_in(question: Question, known: Sequence[FieldRecipe], winner: Candi
     spots = [Spot(node) for node in nodes if node]
     if spots and any(context_at(spots[0]) in recipe.fingerprint.decoys for recipe in known):
         return "the likeliest amount stands where another one stood beside the value"
-    if known and _is_vacant(question, known[-1], spots):
+    if known and winner.strength("layout") < _BEYOND_DOUBT and _is_vacant(question, known[-1], spots):
         return "its place is still on the page, and holds no amount"
     return None
 
