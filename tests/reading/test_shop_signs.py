@@ -27,6 +27,11 @@ IN_STOCK = product(offer(49.9, availability="InStock"))
         "<p>1,7 l | <b>49,90 €</b></p>",
         '<p class="price with-list-price">49,90 €</p>',
         '<p class="price">49<sup>90</sup></p>',
+        "<p><b>49,90</b> € inkl. MwSt.</p>",
+        "<p>Preis: € <b>49,90</b></p>",
+        "<p>49<sup>90</sup> €/Stück</p>",
+        "<p>49<sup>90</sup> € inkl. MwSt.</p>",
+        "<p>Unser aktueller Preis: € <b>49</b><sup>90</sup></p>",
         "<p>As low as 49,90 €</p>",
         "<p>Non-member 49,90 €</p><p>Member 44,90 €</p>",
         "<p>49,90 € 3 bids</p><p>Starting price 20,00 €</p>",
@@ -135,3 +140,16 @@ def test_a_logo_is_not_the_heading():
 def test_an_item_that_nobody_sells_is_still_a_product():
     facts = "<dl><dt>Brand</dt><dd>Hearth</dd><dt>Item number</dt><dd>K-7041</dd></dl>"
     assert read(shop(facts), kind=None).entity == "product"
+
+
+def test_a_row_of_digits_too_long_for_money_is_passed_over():
+    assert price_of(shop(f"<p>$49.90 excl. VAT</p><p>${'9' * 40}</p>{BUY}")) == 49.9
+
+
+def test_a_declared_price_before_tax_does_not_ship_when_only_the_full_one_is_shown():
+    markup = shop("<p>Zorp blen 49,90 €</p>", head=product(offer(41.93, priceCurrency="EUR")), lang="de")
+    assert price_of(markup, GERMAN) is None
+
+
+def test_instalments_that_add_up_to_a_lower_amount_put_the_higher_in_doubt():
+    assert price_of(shop("<p>$59.90</p><p>zorp $49.90 blen 10x $4.99</p>" + BUY)) in (49.9, None)

@@ -19,6 +19,7 @@ from pagewarden.witnesses.shop.naming import declared_name
 from pagewarden.witnesses.shop.offers import offered, offered_price, offered_stock
 from pagewarden.witnesses.shop.price import visible_price
 from pagewarden.witnesses.shop.price_rules import (
+    includes_tax,
     is_no_placeholder,
     is_not_superseded,
     is_positive,
@@ -105,7 +106,7 @@ PRODUCT = Kind(
             ),
             state=(recorded_price,),
             layout=(visible_price,),
-            checks=(is_positive, is_no_placeholder, is_to_scale, is_not_superseded),
+            checks=(is_positive, is_no_placeholder, is_to_scale, is_not_superseded, includes_tax),
             rule=what_a_buyer_pays,
         ),
         Field(

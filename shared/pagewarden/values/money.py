@@ -55,7 +55,7 @@ def find_amounts(text: str, locale: SiteLocale = UNKNOWN) -> list[Amount]:
 
 def _value(written: Written, locale: SiteLocale) -> Decimal | None:
     meant = readings(written.digits)
-    if not meant:
+    if not meant or meant[0].adjusted() + written.power > _MAX_DIGITS:
         return None
     if written.cents:
         return meant[0] + Decimal(written.cents).scaleb(-2)

@@ -20,6 +20,7 @@ _FIGURES = re.compile(r"[\d.,'’ ]{1,14}[-–—]?|[-–—]")
 _CENTS = re.compile(r"[.,]? ?\d\d(?!\d)")
 _PRICE_ENDING = re.compile(r"\d[.,](?:\d\d|[-–—])$")
 _DASH_FOR_CENTS = re.compile(r"\d[.,][-–—]$")
+_END_OF_MARK = re.compile(r"[ /*(]")
 _LONGEST_MARK = 6
 _LONGEST_RUN = 300
 _MOST_PARTS = 3
@@ -51,7 +52,7 @@ class Shown:
     is_worded_net: bool = False
     # It stands beside its former price.
     is_reduced: bool = False
-    # Its label is accounted for: it stands beside itself before tax, or is the option that is chosen.
+    # Its label is accounted for: it stands beside itself before tax or in instalments, or is the chosen option.
     is_explained: bool = False
 
     @property
@@ -62,7 +63,7 @@ class Shown:
 def shown_amounts(page: Page, text: Prose) -> list[Shown]:
     found: list[Shown] = []
     for number, run in text.short_runs(_LONGEST_RUN):
-        is_mark = len(run) <= _LONGEST_MARK and bool(codes_for(run.strip("* ")))
+        is_mark = _is_mark(text, number)
         if (is_mark or _DIGIT.search(run)) and (not found or found[-1].end <= text.starts[number]):
             taken = text.run_at(found[-1].end - 1) + 1 if found else 0
             if is_mark or might_hold_amount(run):
@@ -77,6 +78,21 @@ def shown_amounts(page: Page, text: Prose) -> list[Shown]:
                 elif _has_raised_cents(text, number):
                     found += _with_raised_cents(page, text, number)
     return found
+
+
+def _is_mark(text: Prose, number: int) -> bool:
+    """Whether a run is a currency mark, or has one at the end that meets a figure: "<b>49</b> € incl. VAT"."""
+    run = text.runs[number]
+    if len(run) <= _LONGEST_MARK and codes_for(run.strip("* ")):
+        return True
+    if number and text.runs[number - 1][-1].isdigit() and _opens_with_mark(run):
+        return True
+    leads_on = number + 1 < len(text.runs) and text.runs[number + 1][0].isdigit()
+    return leads_on and bool(codes_for(run.rpartition(" ")[2]))
+
+
+def _opens_with_mark(run: str) -> bool:
+    return bool(codes_for(_END_OF_MARK.split(run.lstrip("* "), maxsplit=1)[0]))
 
 
 def _ends_as_money(text: Prose, number: int) -> bool:
@@ -102,11 +118,11 @@ def _with_raised_cents(page: Page, text: Prose, number: int) -> list[Shown]:
 
 
 def _is_beside_mark(text: Prose, first: int, last: int) -> bool:
-    return _mark_follows(text, last) or (first > 0 and _mark_follows(text, first - 2))
+    return _mark_follows(text, last) or (first > 0 and _is_mark(text, first - 1))
 
 
 def _mark_follows(text: Prose, number: int) -> bool:
-    return any(codes_for(run.strip("* ")) for run in text.runs[number + 1 : number + 2])
+    return any(codes_for(run.strip("* ")) or _opens_with_mark(run) for run in text.runs[number + 1 : number + 2])
 
 
 def _around_mark(page: Page, text: Prose, number: int, taken: int) -> list[Shown]:
@@ -162,9 +178,7 @@ def _is_unmarked_price(text: Prose, number: int) -> bool:
     if text.extents.get(owner.mem_id) != (number, number + 1) or _is_raised(owner):
         return False
     neighbours = text.runs[max(0, number - 1) : number] + text.runs[number + 1 : number + 2]
-    if any(
-        _FIGURES.fullmatch(run) or _CENTS.match(run) or run == "%" or codes_for(run.strip("* ")) for run in neighbours
-    ):
+    if any(_FIGURES.fullmatch(run) or _CENTS.match(run) or run == "%" or _opens_with_mark(run) for run in neighbours):
         return False
     named = (each for each in islice(lineage(owner), _LEVELS_NAMED) if text.text_in(each) == text.runs[number])
     return any(" price " in names_of(each) for each in named)
@@ -172,7 +186,14 @@ def _is_unmarked_price(text: Prose, number: int) -> bool:
 
 def _in_runs(page: Page, text: Prose, first: int, last: int) -> list[Shown]:
     offset, found = text.starts[first], list[Shown]()
-    amounts: list[Amount] = find_amounts(" ".join(text.runs[first : last + 1]), page.locale)
+    runs = text.runs[first : last + 1]
+    # Cents that are set apart are known by ending the text, so the words beyond a mark are cut off.
+    if first < last and not _DIGIT.search(runs[-1]) and not codes_for(runs[-1]) and _opens_with_mark(runs[-1]):
+        runs[-1] = _END_OF_MARK.split(runs[-1], maxsplit=1)[0]
+    elif first < last and not _DIGIT.search(runs[0]) and not codes_for(runs[0]):
+        words, space, runs[0] = runs[0].rpartition(" ")
+        offset += len(words + space)
+    amounts: list[Amount] = find_amounts(" ".join(runs), page.locale)
     lower_end: Shown | None = None
     for amount in amounts:
         start, end = offset + amount.start, offset + amount.end

@@ -6,6 +6,7 @@ from decimal import Decimal
 from math import inf
 
 from pagewarden.values.currency import listed, local_currency, settle_currency
+from pagewarden.values.tax import local_tax_rate
 from pagewarden.witnesses.claim import CLOSE, SURE, Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.shop.price import page_amounts
@@ -51,6 +52,15 @@ def is_not_superseded(inquiry: Inquiry, claim: Claim) -> str | None:
     return f"the page shows this amount, but {against.dismissed}"
 
 
+def includes_tax(inquiry: Inquiry, claim: Claim) -> str | None:
+    """Shop software keeps prices before tax, and some themes declare those."""
+    if claim.witness not in ("declared", "state") or not isinstance(claim.value, Decimal):
+        return None
+    shown = {each.value for each in _visible(inquiry) if isinstance(each.value, Decimal) and not each.dismissed}
+    is_net = claim.value not in shown and any(local_tax_rate(claim.value, each, inquiry.page.locale) for each in shown)
+    return "the page shows this amount only with tax added" if is_net else None
+
+
 def is_to_scale(inquiry: Inquiry, claim: Claim) -> str | None:
     """Templates declare 1.299 for one thousand and more, and 4990 for 49.90."""
     if claim.witness != "declared" or not isinstance(claim.value, Decimal):
@@ -88,7 +98,8 @@ def what_a_buyer_pays(inquiry: Inquiry, rivals: Sequence[Candidate]) -> Ruling |
     if visible and (strength >= _needed(inquiry, visible, declared) or (len(visible.witnesses) > 1 and not declared)):
         reason = "no declared price is shown as the current one, and this visible price is well supported"
         return Ruling(visible, reason, disputed=bool(declared))
-    if len(declared) == 1 and not any(rival.strength("layout") >= SURE for rival in rivals):
+    is_contested = any(r.strength("layout") >= SURE or (r.strength("layout") and r.strength("state")) for r in rivals)
+    if len(declared) == 1 and not is_contested:
         return Ruling(declared[0], "the declaration wins over script state", disputed=True)
     return None
 

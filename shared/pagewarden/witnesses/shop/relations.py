@@ -44,6 +44,9 @@ def relate(text: Prose, own: list[Shown], locale: SiteLocale) -> None:
         elif shown.role in (None, "current", "price", "some_price"):
             shown.role = _role_by_sum(text, shown, near) or shown.role
     _mark_reduced(text, own)
+    for total, part in pairwise(own):
+        if part.role == "instalment" and _adds_up(text, part, total):
+            total.is_explained = True
     for first, second in pairwise(shown for shown in own if shown.role in _OPEN):
         if _are_together(first, second) and first.value != second.value and first.value + second.value not in former:
             _read_as_pair(text, first, second, locale)
@@ -105,7 +108,9 @@ def _role_by_sum(text: Prose, shown: Shown, near: list[Shown]) -> str | None:
             return "former"
         if shown.value == one.value - other.value and (shown.label or shown.has_note):
             return "saving"
-    counts = [int(count) for count in _COUNT.findall(f"{shown.label} | {_words_after(text, shown)}")]
+    after = _words_after(text, shown)
+    # "/ set, 10 sets or more" counts pieces, and not payments.
+    counts = [] if after.lstrip().startswith("/") else list(map(int, _COUNT.findall(f"{shown.label} | {after}")))
     totals = [shown.value * count for count in counts if count >= _FEWEST_INSTALMENTS]
     prices = [each.value for each in near if each.role in _OPEN and each.value > shown.value]
     if any(price - 1 <= total <= price * _HIGHEST_INTEREST_FACTOR for total in totals for price in prices):
@@ -128,7 +133,7 @@ def _read_as_pair(text: Prose, first: Shown, second: Shown, locale: SiteLocale) 
         or (_discounts(text, low, high) and not _is_worded(text, low))
     ):
         high.role = "former"
-    elif high.role is None and not (high.is_explained or high.is_reduced) and _discounts(text, low, high):
+    elif _is_in_doubt(text, low, high):
         high.role = "higher"
     # The lower amount may as well be a saving, an instalment or a fee, in wording that is not known.
     elif not _has_words(text, low) and high.value <= low.value * _DEEPEST_UNSTATED_CUT:
@@ -136,6 +141,17 @@ def _read_as_pair(text: Prose, first: Shown, second: Shown, locale: SiteLocale) 
             high.role = "former"
         elif high.role in (None, "piece") and (low.role == "piece" or not any(map(str.isalpha, between))):
             high.role = "higher"
+
+
+def _adds_up(text: Prose, part: Shown, total: Shown) -> bool:
+    counts = _COUNT.findall(text.text[total.end : part.start][:_PAIR_GAP])
+    return any(abs(part.value * int(count) - total.value) <= int(count) * _CENT for count in counts)
+
+
+def _is_in_doubt(text: Prose, low: Shown, high: Shown) -> bool:
+    """A lower amount among unknown words counts if a percentage or its own instalments vouch for it."""
+    is_open = high.role is None and not (high.is_explained or high.is_reduced)
+    return is_open and (_discounts(text, low, high) or (low.is_explained and high.start < low.start))
 
 
 def _is_before_tax(text: Prose, low: Shown, high: Shown, locale: SiteLocale) -> bool:
