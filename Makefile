@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/installed
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help run demo test lint chaos platform contract lock
+.PHONY: help bench run demo test lint chaos platform contract lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-8s %s\n", $$1, $$2}' Makefile
@@ -38,6 +38,11 @@ lint: $(READY) ## Check style, types and the layers
 chaos: $(READY) ## Kill services, the bus and the database while prices cross their thresholds
 	@$(BIN)/python scripts/programs.py nats-server mongod
 	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+bench: $(READY) ## Measure speed and scale, beside changedetection.io: make bench PAGES=folder
+	@test -n "$(PAGES)" || { echo "Name a folder of saved product pages: make bench PAGES=folder"; exit 2; }
+	@$(BIN)/python scripts/programs.py nats-server mongod chromium
+	$(BIN)/python -m benchmarks.speed "$(PAGES)" $(ARGS)
 
 platform: $(READY) ## Run the slow tests of deploy/: a Kubernetes API server, a NATS cluster, Compose, the image's build
 	@$(BIN)/python scripts/programs.py nats-server mongod helm etcd kube-apiserver docker-compose

@@ -80,6 +80,7 @@ async def steady_state(bench: Bench) -> Figures:
 async def many_watches(bench: Bench) -> Figures:
     for total in (10_000, 1_000_000):
         yield f"the scheduler with {total:,} watches", await fleet.scheduler_with(bench.folder(), total)
+    yield "the console's list of 100,000 watches, in ms", await fleet.console_with(bench.folder(), 100_000)
 
 
 async def soak(bench: Bench) -> Figures:

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+import httpx
 import nats
 from pydantic import TypeAdapter
 
 from benchmarks.speed.meter import cpu_seconds, resident_mib
 from pagewarden.messages import FetchJob, Finished
-from pagewarden.records.watch import Revision, WatchRecord
+from pagewarden.records.watch import Listed, Revision, WatchRecord
 from pagewarden.store.sqlite import SqliteStore
 from pagewarden.watches.watch import Watch
 from pagewarden.wire import pack, unpack
@@ -31,6 +32,8 @@ def _rows(total: int) -> Iterator[tuple[object, ...]]:
     record = WatchRecord(team="bench", id="NAME", watch=watch, revision=Revision(sequence=1, at=1), incarnation="1")
     body = record.model_dump_json(by_alias=True)
     for number in range(total):
+        listed = Listed(W=f"w{number} https://shop.example/p/w{number}").model_dump_json(by_alias=True)
+        yield "roster", f"bench/w{number}", number, 1, None, listed
         yield "watches", f"bench/w{number}", number, 1, _NEVER + number, body.replace("NAME", f"w{number}")
 
 
@@ -84,4 +87,18 @@ async def scheduler_with(folder: Path, total: int) -> dict[str, float]:
             "idle_cpu_percent": round(100 * (cpu_seconds(pid) - busy) / _IDLE_SECONDS, 2),
         }
     path.unlink()
+    return figures
+
+
+async def console_with(folder: Path, total: int) -> dict[str, int]:
+    """Milliseconds to serve the list of watches."""
+    await _fill(folder / "home" / "pagewarden.db", total)
+    with local_nats(folder / "bus") as bus, System(folder, nats_url=bus.url) as system:
+        address = f"http://127.0.0.1:{system.start('serve', 'console').port}"
+        headers = {"Authorization": f"Bearer {system.json('token', 'create', '--team', 'bench')['token']}"}
+        async with httpx.AsyncClient(base_url=address, headers=headers, trust_env=False) as client:
+            figures = {}
+            for name, query in {"first_page": "", "last_page": "after=w9995", "search_with_no_match": "q=zzz"}.items():
+                answers = [(await client.get(f"/t/bench/watches?{query}")).raise_for_status() for _ in range(5)]
+                figures[name] = round(1000 * sorted(answer.elapsed.total_seconds() for answer in answers)[2])
     return figures

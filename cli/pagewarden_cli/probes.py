@@ -10,7 +10,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, disable_created_metrics, gene
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.types import Receive, Scope, Send
 
 from pagewarden.bus.runtime import Runtime
 from pagewarden.errors import InvalidInputError
@@ -23,14 +24,26 @@ def probes(runtime: Runtime) -> Starlette:
         """An outage elsewhere is no reason for a restart; a connection that has given up is."""
         return JSONResponse({"alive": not runtime.is_cut_off}, 503 if runtime.is_cut_off else 200)
 
-    async def ready(_: Request) -> Response:
+    async def ready(request: Request) -> Response:
         faults = await runtime.faults()
-        return JSONResponse({"ready": not faults, "faults": faults}, 503 if faults else 200)
+        details = {} if _is_forwarded(request) else {"faults": faults}
+        return JSONResponse({"ready": not faults, **details}, 503 if faults else 200)
 
-    async def metrics(_: Request) -> Response:
+    async def metrics(request: Request) -> Response:
+        if _is_forwarded(request):
+            return JSONResponse({"error": "metrics are not served through a proxy"}, 404)
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
-    return Starlette(routes=[Route("/healthz", alive), Route("/readyz", ready), Route("/metrics", metrics)])
+    async def console(scope: Scope, receive: Receive, send: Send) -> None:
+        await (runtime.web or JSONResponse({"error": "no console is running here"}, 404))(scope, receive, send)
+
+    routes = [Route("/healthz", alive), Route("/readyz", ready), Route("/metrics", metrics), Mount("", console)]
+    return Starlette(routes=routes)
+
+
+def _is_forwarded(request: Request) -> bool:
+    """Through the proxy that opens the console to the world, which should not learn of the servers behind it."""
+    return "x-forwarded-for" in request.headers or "forwarded" in request.headers
 
 
 class _Server(uvicorn.Server):

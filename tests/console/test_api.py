@@ -35,6 +35,12 @@ async def test_without_a_token_every_call_is_refused_and_the_front_page_is_a_sig
     assert (await stranger.get("/t/default/watches")).headers["location"] == "/"
 
 
+async def test_a_proxy_in_front_of_the_console_does_not_open_the_metrics(stranger):
+    proxied = {"X-Forwarded-For": "192.0.2.1"}
+    assert [(await stranger.get("/metrics", headers=headers)).status_code for headers in ({}, proxied)] == [200, 404]
+    assert (await stranger.get("/readyz", headers=proxied)).json() == {"ready": True}
+
+
 async def test_a_team_cannot_act_for_another_nor_as_an_operator(system, api, operator):
     for method, path, call in await calls(operator):
         if "openapi" not in path:
