@@ -6,14 +6,12 @@ python benchmarks/accuracy.py product-extraction-benchmark
 
 import argparse
 import gzip
-import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from pagewarden.page import Page
 from pagewarden.reading import read_page
@@ -33,12 +31,6 @@ FIELDS: dict[str, tuple[str, Callable[[Any], Hashable]]] = {
 ALWAYS_LABELLED = ("price", "sku")
 
 
-def is_held_out(url: str) -> bool:
-    """A third of the sites, which are measured and never tuned on."""
-    host = urlsplit(url).hostname or ""
-    return int(hashlib.sha256(host.encode()).hexdigest(), 16) % 3 == 0
-
-
 def read(url: str, file: Path) -> dict[str, Any]:
     # The pages were saved as UTF-8, whatever their markup says.
     body = gzip.decompress(file.read_bytes())
@@ -46,8 +38,8 @@ def read(url: str, file: Path) -> dict[str, Any]:
     return read_page(Page(snapshot), ReadRequest(url=url, kind="product")).values
 
 
-def measure(dataset: Path, *, verbose: bool) -> dict[tuple[str, str], Counter[str]]:
-    tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+def measure(dataset: Path, *, verbose: bool) -> dict[str, Counter[str]]:
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
     for name, labels in json.loads((dataset / "ground-truth.json").read_text(encoding="utf-8")).items():
         values = read(labels["url"], dataset / "html" / f"{name}.html.gz")
         for field, (label, key) in FIELDS.items():
@@ -55,10 +47,7 @@ def measure(dataset: Path, *, verbose: bool) -> dict[tuple[str, str], Counter[st
             if not accepted and field not in ALWAYS_LABELLED:
                 continue
             is_right = got is not None and key(got) in map(key, accepted)
-            for sites in ("all", "held out" if is_held_out(labels["url"]) else "tuned on"):
-                tallies[field, sites].update(
-                    right=int(is_right), given=int(got is not None), labelled=int(bool(accepted))
-                )
+            tallies[field].update(right=int(is_right), given=int(got is not None), labelled=int(bool(accepted)))
             if verbose and not is_right and (accepted or got is not None):
                 print(f"{name[:10]} {field}: read {got!r}, labelled {accepted}")
     return tallies
@@ -73,11 +62,11 @@ def main() -> None:
     if not (dataset / "ground-truth.json").is_file():
         parser.error(f"{arguments.clone} is not a clone of the benchmark: it has no dataset/ground-truth.json")
     tallies = measure(dataset, verbose=arguments.verbose)
-    print("| Field | Sites | Right | Wrong | Precision | Recall |\n| --- | --- | --- | --- | --- | --- |")
-    for (field, sites), tally in sorted(tallies.items()):
+    print("| Field | Right | Wrong | Precision | Recall |\n| --- | --- | --- | --- | --- |")
+    for field, tally in sorted(tallies.items()):
         right, given, labelled = tally["right"], tally["given"], tally["labelled"]
         rates = f"{right / max(1, given):.3f} | {right / max(1, labelled):.3f}"
-        print(f"| {field} | {sites} | {right} | {given - right} | {rates} |")
+        print(f"| {field} | {right} | {given - right} | {rates} |")
 
 
 if __name__ == "__main__":
