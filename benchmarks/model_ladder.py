@@ -14,7 +14,7 @@ import json
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from decimal import Decimal
@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 from pagewarden.logs import configure_logs
+from pagewarden.outcome import FieldReading, Reading
 from pagewarden.page import Page
 from pagewarden.reading import read_page
 from pagewarden.request import ReadRequest
@@ -32,6 +33,8 @@ from pagewarden.spending import Budget
 from pagewarden.store.sqlite import SqliteStore
 from pagewarden.values.text import text_key
 from pagewarden_cli.local import LocalReader
+
+Choice = Callable[[Reading, FieldReading], bool]
 
 NAMELESS = "field1"
 OWN_FIELDS = ("price", "product_name", "title")
@@ -46,7 +49,16 @@ class Case:
     body: bytes
 
 
-def unsettled(folder: Path, name: str, labels: dict[str, Any]) -> Iterator[Case]:
+def is_unsettled(reading: Reading, field: FieldReading) -> bool:
+    return field.value is None and not reading.reliable
+
+
+def overrules_declaration(_reading: Reading, field: FieldReading) -> bool:
+    rivals: Any = field.trace["rivals"]
+    return field.outcome == "arbitrated" and not field.declared and any(r["witness"] == "declared" for r in rivals)
+
+
+def cases_on(folder: Path, name: str, labels: dict[str, Any], is_chosen: Choice) -> Iterator[Case]:
     # The pages were saved as UTF-8, and this mark outranks what their markup says.
     body = (
         gzip.decompress((folder / "pages" / f"{name}.html.gz").read_bytes())
@@ -61,16 +73,16 @@ def unsettled(folder: Path, name: str, labels: dict[str, Any]) -> Iterator[Case]
             request, asked = ReadRequest(url=labels["url"], kind="custom", fields=fields, debug=True), NAMELESS
         if asked in (NAMELESS, *OWN_FIELDS):
             reading = read_page(Page(Snapshot(url=request.url, method="file", body=body)), request)
-            if not reading.error and not reading.reliable and reading.values.get(asked, "") is None:
+            if (read := reading.fields.get(asked)) and is_chosen(reading, read):
                 yield Case(f"{name} {field}", request, asked, accepted, body)
 
 
-def cases_in(folder: Path) -> list[Case]:
+def cases_in(folder: Path, is_chosen: Choice) -> list[Case]:
     """From the first page of each site that has any, taking the sites in turn."""
     by_site: dict[str, list[Case]] = {}
     for name, labels in sorted(json.loads((folder / "truth.json").read_text(encoding="utf-8")).items()):
         if not by_site.get(labels["site"]):
-            by_site[labels["site"]] = list(unsettled(folder, name, labels))
+            by_site[labels["site"]] = list(cases_on(folder, name, labels, is_chosen))
     return [case for turn in zip_longest(*by_site.values()) for case in turn if case]
 
 
@@ -100,6 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
     parser.add_argument("--most", type=int, help="fields to try from each folder")
+    parser.add_argument("--context", action="store_true", help="take the values that overruled a declaration instead")
     parser.add_argument("-v", "--verbose", action="store_true", help="show what each witness and the judge said")
     arguments = parser.parse_args()
     settings = ModelSettings.from_env()
@@ -108,8 +121,9 @@ def main() -> None:
     if missing := [str(folder) for folder in arguments.folders if not (folder / "truth.json").is_file()]:
         parser.error(f"there is no truth.json in {', '.join(missing)}")
     configure_logs("error")
+    is_chosen = overrules_declaration if arguments.context else is_unsettled
     tally, tokens, started = Counter[str](), 0, time.monotonic()
-    for case in (case for folder in arguments.folders for case in cases_in(folder)[: arguments.most]):
+    for case in (case for folder in arguments.folders for case in cases_in(folder, is_chosen)[: arguments.most]):
         got, spent, trace = asyncio.run(run(case))
         tally[outcome := verdict(got, case.accepted)] += 1
         tokens += spent

@@ -28,24 +28,31 @@ async def fits_its_context(talk: Conversation, found: Finding) -> bool | None:
     near = enumerate(lines[max(0, at - _LINES_AROUND) : at + _LINES_AROUND + 1], max(0, at - _LINES_AROUND))
     excerpt = "\n".join(f"{'→ ' * (number == at)}{line.text}" for number, line in near)
     report("repair", f"asking a model about the context of {target.name}")
-    text = (
-        f"{questions.fenced(f'Page about: {subject_of(page)}{chr(10)}{excerpt}')}\n"
-        f'Does the line marked → give the field "{questions.described(target)}"?'
-    )
-    return await _said(talk, talk.settings.strong_model or talk.settings.model, questions.yes_or_no("context", text))
+    shown, field = questions.fenced(f"Page about: {subject_of(page)}\n{excerpt}"), questions.described(target)
+    asked = questions.yes_or_no("context", f'{shown}\nDoes the line marked → give the field "{field}"?')
+    opposite = questions.yes_or_no("other_context", f'{shown}\nIs the line marked → something other than "{field}"?')
+    return await _verdict(talk, talk.settings.strong_model or talk.settings.model or "", asked, opposite)
 
 
 async def is_a_photo(talk: Conversation, found: Finding, picture: Picture) -> bool | None:
     report("repair", "asking a model about the photo")
     subject = questions.fenced(f"Page about: {subject_of(found.question.inquiry.page)}")
-    text = f"{subject}\nIs this a real photo of such an item, and not a logo, a banner or a placeholder?"
-    return await _said(talk, talk.settings.vision_model, questions.yes_or_no("photo", text, picture))
-
-
-async def _said(talk: Conversation, model: str | None, question: Question) -> bool | None:
-    answer = await talk.ask(model or "", question) or {}
-    said = {"yes": True, "no": False}.get(str(answer.get("answer")).strip().lower())
-    talk.trace.append(
-        f"the {question.name} check {'gave no verdict' if said is None else 'passed' if said else 'failed'}"
+    asked = questions.yes_or_no("photo", f"{subject}\nIs this a real photo of such an item?", picture)
+    text = f"{subject}\nIs this a logo, a banner, a placeholder or anything else but a photo of such an item?"
+    return await _verdict(
+        talk, talk.settings.vision_model or "", asked, questions.yes_or_no("other_photo", text, picture)
     )
+
+
+async def _verdict(talk: Conversation, model: str, asked: Question, opposite: Question) -> bool | None:
+    """A "no" takes a value away for good, so it counts only from a model that says "yes" to the opposite."""
+    said = await _said(talk, model, asked)
+    if said is False and not await _said(talk, model, opposite):
+        said = None
+    talk.trace.append(f"the {asked.name} check {'gave no verdict' if said is None else 'passed' if said else 'failed'}")
     return said
+
+
+async def _said(talk: Conversation, model: str, question: Question) -> bool | None:
+    answer = await talk.ask(model, question) or {}
+    return {"yes": True, "no": False}.get(str(answer.get("answer")).strip().lower())
