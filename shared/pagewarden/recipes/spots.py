@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field
-from pagewarden.page import Page
+from pagewarden.page import Page, per_page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Origin, Visible
 from pagewarden.page.nodes import BLOCK_TAGS, UNSEEN_TAGS, contains, lineage
@@ -121,6 +121,18 @@ def text_at(page: Page, spot: Spot) -> str:
 
 def claim_at(page: Page, field: Field, spot: Spot, tolerated: str | None = None) -> Claim | None:
     """What the spot says, dismissed for any objection but the one that was true when it was taught."""
+    known, key = _claims(page), (field, spot.key, tolerated)
+    if key not in known:
+        known[key] = _claim_at(page, field, spot, tolerated)
+    return known[key]
+
+
+@per_page
+def _claims(_page: Page) -> dict[object, Claim | None]:
+    return {}
+
+
+def _claim_at(page: Page, field: Field, spot: Spot, tolerated: str | None) -> Claim | None:
     text, origin = text_at(page, spot), Origin("dom", (), spot.node, spot.attribute)
     if not text:
         return None
