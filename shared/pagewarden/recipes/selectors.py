@@ -115,7 +115,7 @@ def is_positional(selector: str) -> bool:
     return bool(_POSITIONAL.search(selector))
 
 
-def selector_fault(selector: str, *, is_inner: bool) -> str | None:
+def selector_fault(selector: str, *, is_inner: bool = False) -> str | None:
     if is_inner and _XPATH.match(selector):
         return "a field inside a list takes a CSS selector, not XPath"
     try:
