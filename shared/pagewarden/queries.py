@@ -32,7 +32,9 @@ class WatchStatus(BaseModel, frozen=True):
     reason: Cause | None
     checked_at: str | None
     next_check_at: str | None
+    is_checking: bool = Field(description="A check is in flight, or has been asked for")
     values: dict[str, JsonValue] | None = Field(description="From the last check; null where it verified nothing")
+    evidence: dict[str, str] = Field({}, description="For each value, the page's own words; left out of lists")
     result: dict[str, JsonValue] | None = Field(None, description="The last check's envelope; left out of lists")
 
 

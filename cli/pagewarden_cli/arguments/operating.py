@@ -12,6 +12,8 @@ def add_to(commands: Commands) -> None:
     _channels(family(commands, "channel", "define where a team's alerts can be sent: email, Slack, Telegram and more"))
     _secrets(family(commands, "secret", "keep credentials that a team's watches refer to by name"))
 
+    _tokens(family(commands, "token", "manage who may use the console and its API"))
+
     key = family(commands, "key", "manage the key that signs a team's webhooks")
     team_command(key, "show", "credentials:show_key", "print the key")
     team_command(key, "rotate", "credentials:rotate_key", "make a new key; the old one signs beside it for a day")
@@ -41,6 +43,16 @@ def _channels(channel: Commands) -> None:
         team_command(channel, "delete", "credentials:delete_channel", "delete a channel"),
     ):
         parser.add_argument("name", metavar="NAME")
+
+
+def _tokens(token: Commands) -> None:
+    create = team_command(token, "create", "tokens:create", "make a token for a team, and print it this once")
+    create.add_argument("--operator", action="store_true", help="for an operator, who may act for every team")
+    create.add_argument("--name", default="", help="what it is for")
+    link = team_command(token, "link", "tokens:link", "print a link that signs an operator in, once")
+    link.add_argument("--port", type=int, default=8080, help="the console's port (default: 8080)")
+    team_command(token, "list", "tokens:list_", "list every team's tokens")
+    team_command(token, "revoke", "tokens:revoke", "revoke a token, and end its sign-ins").add_argument("id", metavar="ID")
 
 
 def _secrets(secret: Commands) -> None:

@@ -1,13 +1,16 @@
 """The fetcher on the bus. Each pool has its own queue, so that the browser scales alone."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import structlog
 from pydantic import TypeAdapter
 
 from pagewarden.bus.runtime import Runtime
-from pagewarden.messages import FetchJob, Message, Pool
+from pagewarden.messages import Fetched, FetchJob, Message, Pool
+from pagewarden.phases import report
+from pagewarden.records.pages import KeptPage
+from pagewarden.store import Collection
 from pagewarden.settings import FetchSettings
 from pagewarden_fetcher.fetcher import Fetcher
 from pagewarden_fetcher.stage import FetchStage
@@ -19,9 +22,10 @@ _GRACE = 5.0
 log = structlog.get_logger()
 
 
-async def install(runtime: Runtime, pools: Collection[Pool] = ("http", "browser")) -> None:
+async def install(runtime: Runtime, pools: Sequence[Pool] = ("http", "browser")) -> None:
     settings = FetchSettings.from_env()
     stage = FetchStage(await runtime.resources.enter_async_context(Fetcher(settings, runtime.store)))
+    kept_pages = Collection(runtime.store, KeptPage)
 
     async def handle(job: FetchJob) -> Message | None:
         check, now = job.check, time.time()
@@ -30,7 +34,13 @@ async def install(runtime: Runtime, pools: Collection[Pool] = ("http", "browser"
             return None
         if check.deadline < now + _GRACE:
             job = job.model_copy(update={"check": check.model_copy(update={"deadline": now + _GRACE})})
-        return await stage.handle(job)
+        report("fetch", "in the browser" if job.pool == "browser" else "over plain HTTP")
+        following = await stage.handle(job)
+        if check.observed and isinstance(following, Fetched):
+            await kept_pages.put(f"{check.scope.team}/{check.id}", KeptPage.of(check.request, following.snapshots[0], now))
+        return following
+
+    runtime.repeat("expire kept pages", lambda: kept_pages.expire(time.time()), every=600)
 
     if "http" in pools:
         runtime.consume("fetch", TypeAdapter(FetchJob), handle, workers=_PLAIN_WORKERS)

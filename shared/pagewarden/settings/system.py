@@ -8,6 +8,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, FilePath, SecretStr
 
 from pagewarden.durations import Duration
+from pagewarden.request import Url
 from pagewarden.settings.base import Networks, SettingsGroup
 
 _LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
@@ -19,6 +20,7 @@ class SystemSettings(SettingsGroup, frozen=True):
     )
     team: str = Field("default", description="The team that commands act for, unless `--team` is given")
     listen: str = Field("127.0.0.1", description="The address on which `up` and `serve` answer HTTP")
+    public_url: Url | None = Field(None, description="The console's address from outside, for sign-in links")
     log_level: _LogLevel = Field("info", description="`debug`, `info`, `warning` or `error`")
 
     mongo_url: SecretStr | None = Field(None, description="MongoDB, database name included. Unset: SQLite")

@@ -1,0 +1,32 @@
+"""`pagewarden token`."""
+
+from argparse import Namespace
+
+from pagewarden.settings import SystemSettings
+from pagewarden.tokens import Tokens, console_address, sign_in_link
+from pagewarden_cli.access import team_store
+from pagewarden_cli.output import print_records, report
+
+
+async def create(arguments: Namespace) -> None:
+    async with team_store(arguments) as (store, team):
+        token = await Tokens(store).create(None if arguments.operator else team, arguments.name)
+    report(arguments, token.model_dump(), token.token)
+
+
+async def link(arguments: Namespace) -> None:
+    async with team_store(arguments) as (store, _):
+        address = await sign_in_link(store, console_address(SystemSettings.from_env(), arguments.port))
+    report(arguments, {"link": address}, address)
+
+
+async def list_(arguments: Namespace) -> None:
+    async with team_store(arguments) as (store, _):
+        tokens = await Tokens(store).all()
+    print_records(arguments, [token.model_dump() for token in tokens], "No tokens. `pagewarden token create` makes one.")
+
+
+async def revoke(arguments: Namespace) -> None:
+    async with team_store(arguments) as (store, _):
+        await Tokens(store).revoke(arguments.id)
+    report(arguments, {"id": arguments.id, "revoked": True}, "Revoked.")
