@@ -13,7 +13,7 @@ from pagewarden.outcome import FieldReading, Reading
 from pagewarden.page import Page
 from pagewarden.reading.arbitration import settle_freely
 from pagewarden.reading.identity import refuse_other_pages
-from pagewarden.reading.report import field_reading, overall_confidence
+from pagewarden.reading.report import Vetting, field_reading, overall_confidence
 from pagewarden.request import FieldSpec, KindName, ReadRequest
 from pagewarden.witnesses.claim import Verdict
 from pagewarden.witnesses.inquiry import Inquiry
@@ -53,8 +53,9 @@ def read_page(page: Page, request: ReadRequest) -> Reading:
 
 
 class Reader:
-    def __init__(self, page: Page, request: ReadRequest) -> None:
-        self.page, self.request = page, request
+    def __init__(self, page: Page, request: ReadRequest, vettings: Mapping[str, Vetting | None] | None = None) -> None:
+        """`vettings` may still be filled in by the judge."""
+        self.page, self.request, self._vettings = page, request, {} if vettings is None else vettings
         self.trace: list[str] = []
         self._inquiries: dict[KindName, Inquiry] = {}
         self._classified: KindName | None = None
@@ -136,7 +137,7 @@ class Reader:
         return Question(name, inquiry, custom_field(name, spec))
 
     def _report(self, question: Question, verdict: Verdict) -> FieldReading:
-        reading = field_reading(question.inquiry, question.field, verdict)
+        reading = field_reading(question.inquiry, question.field, verdict, self._vettings.get(question.name))
         self.note(f"{question.name}: {verdict.outcome}" + (f", {verdict.reason}" if verdict.reason else ""))
         as_text = question.lender and self.request.fields[question.name].type == "text"
         if as_text and not isinstance(reading.value, str | None):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -12,6 +13,9 @@ from pagewarden.values.number import json_number
 from pagewarden.witnesses.claim import Claim, Value, Verdict
 from pagewarden.witnesses.inquiry import Inquiry
 
+# Where a value stands with the check of its context, or of its photo.
+Vetting = Literal["due", "passed", "failed"]
+
 _STARTING_CONFIDENCE: dict[Outcome, float] = {
     "confirmed": 0.9,
     "arbitrated": 0.8,
@@ -21,6 +25,8 @@ _STARTING_CONFIDENCE: dict[Outcome, float] = {
     "absent": 0,
 }
 _CORROBORATION = 0.05
+_CONFIRMED_CONTEXT = 0.1
+_CONFIRMED_PHOTO = 0.2
 _MOST_TRACED_CLAIMS = 20
 
 
@@ -34,13 +40,13 @@ def as_json(value: Value | None) -> JsonValue:
     return value
 
 
-def field_reading(inquiry: Inquiry, field: Field, verdict: Verdict) -> FieldReading:
+def field_reading(inquiry: Inquiry, field: Field, verdict: Verdict, vetting: Vetting | None) -> FieldReading:
     claims = verdict.winner.claims if verdict.winner else []
     shown = next((claim for claim in claims if claim.origin.shown_in is not None), None)
     return FieldReading(
         value=as_json(verdict.value),
         outcome=verdict.outcome,
-        confidence=_confidence(field, verdict),
+        confidence=_confidence(field, verdict, vetting),
         witnesses=verdict.winner.witnesses if verdict.winner else [],
         snippet=(shown or claims[0]).snippet if claims else None,
         currency=_currency(inquiry, field, claims) if claims and field.type == "money" else None,
@@ -50,12 +56,14 @@ def field_reading(inquiry: Inquiry, field: Field, verdict: Verdict) -> FieldRead
     )
 
 
-def _confidence(field: Field, verdict: Verdict) -> float:
+def _confidence(field: Field, verdict: Verdict, vetting: Vetting | None) -> float:
     start, winner = _STARTING_CONFIDENCE[verdict.outcome], verdict.winner
     if winner is None:
-        return start
+        return start / 2 if vetting == "failed" else start
     if winner.strength("declared") and verdict.outcome != "arbitrated":
         return 1
+    if vetting == "passed":
+        start += _CONFIRMED_PHOTO if field.type == "url" else _CONFIRMED_CONTEXT
     is_repeated = len(winner.claims) > len(winner.witnesses)
     return round(min(1, start + field.bonus + (_CORROBORATION if is_repeated else 0)), 2)
 

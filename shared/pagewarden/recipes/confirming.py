@@ -82,17 +82,16 @@ def _reread(page: Page, request: ReadRequest, version: Version, note: Note) -> R
         seal = seal_of(page)
         if seal.wording != note.wording or note.figures not in ("", seal.figures):
             return None
-        reading = Reader(page, request).read(judge, note.kind, {name: h.lender for name, h in note.fields.items()})
+        reader = Reader(page, request, {name: heard.vetting for name, heard in note.fields.items()})
+        reading = reader.read(judge, note.kind, {name: h.lender for name, h in note.fields.items()})
     except (_ChangedError, PageError):
         return None
     return None if reading.error else reading.model_copy(update={"recipe": note.recipe})
 
 
 def _asked(request: ReadRequest, version: Version | None) -> str:
-    vetoed = (
-        (key for each in version.fields.values() for key, said in each.contexts.items() if not said) if version else ()
-    )
-    return digest(request_digest(request), *vetoed)
+    answers = (repr(each.contexts) for each in version.fields.values() if each.contexts) if version else ()
+    return digest(request_digest(request), *answers)
 
 
 def _reheard(question: Question, heard: Heard, recipe: FieldRecipe | None) -> Verdict | None:
@@ -203,6 +202,7 @@ def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_he
         outcome=verdict.outcome,
         reason=verdict.reason,
         disputed=verdict.disputed,
+        vetting=found.vetting,
         declared=_digest_of([claim.value for claim in _declared(found.question, has_value=value is not None)]),
         lender=found.question.lender,
         was_held=is_held if value is not None else bool(before and before.was_held),

@@ -7,6 +7,7 @@ from functools import partial
 from pagewarden.errors import PageError
 from pagewarden.outcome import Outcome
 from pagewarden.reading.pipeline import Question, judge_freely
+from pagewarden.reading.report import Vetting
 from pagewarden.recipes.data_paths import data_at
 from pagewarden.recipes.examples import meanings
 from pagewarden.recipes.locating import IN_THE_TREE, spots_at
@@ -43,6 +44,7 @@ class Finding:
     tokens: int = 0
     spot: Spot | None = None
     tolerated: str | None = None
+    vetting: Vetting | None = None
 
 
 def verdict_of(question: Question, claim: Claim, free: Verdict | None = None) -> Verdict:

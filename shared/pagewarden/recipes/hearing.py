@@ -10,6 +10,7 @@ from pagewarden.messages import digest
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question, Reader, is_missed, judge_freely
+from pagewarden.reading.report import Vetting
 from pagewarden.recipes.findings import (
     Finding,
     agrees,
@@ -19,17 +20,15 @@ from pagewarden.recipes.findings import (
     taught_finding,
     unless_stand_in,
 )
-from pagewarden.recipes.fingerprints import context_at
 from pagewarden.recipes.list_findings import list_by_example, list_by_memory, list_by_witnesses, taught_list
 from pagewarden.recipes.list_teaching import from_item_selector
 from pagewarden.recipes.model import FieldRecipe, Recipe, Version
 from pagewarden.recipes.notes import Note
 from pagewarden.recipes.selectors import selector_fault
 from pagewarden.recipes.teaching import Taught, from_selector
+from pagewarden.recipes.vetting import vetted
 from pagewarden.request import FieldSpec, KindName, ReadRequest
 from pagewarden.witnesses.claim import Value, Verdict
-
-VETOED = "a context check found that this place holds something else"
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,10 @@ class Hearing:
     note: Note | None = None
     given: Mapping[str, Given] = field(default_factory=dict)
     findings: dict[str, Finding] = field(default_factory=dict)
+    _vettings: dict[str, Vetting | None] = field(default_factory=dict)
 
     def read(self) -> Reading:
-        reader = Reader(self.page, self.request)
+        reader = Reader(self.page, self.request, self._vettings)
         try:
             _refuse_bad_selectors(self.request.fields, "fields")
             lenders = self._lenders(reader)
@@ -99,10 +99,8 @@ class Hearing:
         return lenders
 
     def _judge(self, question: Question) -> Verdict:
-        found = self._find(question)
-        contexts = {key: said for each in self.known(question.name) for key, said in each.contexts.items()}
-        if contexts and found.spot and contexts.get(context_at(found.spot)) is False:
-            found = Finding(question, Verdict("unverified", reason=VETOED))
+        found = vetted(self._find(question), self._answers(question.name))
+        self._vettings[question.name] = found.vetting
         self.findings[question.name] = found
         return found.verdict
 
@@ -110,7 +108,7 @@ class Hearing:
         name, is_list = question.name, question.field.type == "list"
         spec, known = self.request.fields.get(name), self.known(name)
         if given := self.given.get(name):
-            return replace(self._taught(question, given.taught, given.rung), tokens=given.tokens)
+            return self._given(question, given, known)
         if name in untaught(self.recipe, self.request):
             example = self.request.examples[name]
             return (
@@ -118,6 +116,10 @@ class Hearing:
                 if is_list
                 else by_example(question, example, spec.selector if spec else None)
             )
+        is_a_models = known and all(each.teacher == "model" and each.witnessed for each in known)
+        # What a model taught on one page never overrules the free witnesses on another.
+        if is_a_models and (free := judge_freely(question)).winner:
+            return self._witnessed(question, known, free)
         if known and known[0].is_taught and not (is_list and not known[0].locators):
             return self._remembered(question, known)
         if spec and spec.selector:
@@ -130,10 +132,25 @@ class Hearing:
                 return self._taught(question, start, "selector")
             if not question.is_a_kinds:
                 return Finding(question, Verdict("unverified", reason="its selector finds no one value on the page"))
-        if is_list:
-            return list_by_witnesses(question, known, judge_freely(question))
-        found = by_witnesses(question, known, judge_freely(question))
-        return unless_stand_in(found, known, self._last(question)) if self.was_held(name) else found
+        return self._witnessed(question, known, judge_freely(question))
+
+    def _witnessed(self, question: Question, known: Sequence[FieldRecipe], free: Verdict) -> Finding:
+        if question.field.type == "list":
+            return list_by_witnesses(question, known, free)
+        found = by_witnesses(question, known, free)
+        return unless_stand_in(found, known, self._last(question)) if self.was_held(question.name) else found
+
+    def _given(self, question: Question, given: Given, known: Sequence[FieldRecipe]) -> Finding:
+        """Unless a person taught the field otherwise, a model was asked for what the free witnesses look for."""
+        spec = self.request.fields.get(question.name)
+        is_witnessed = all(each.witnessed for each in known if each.is_taught) and not (spec and spec.selector)
+        found = self._taught(question, given.taught, given.rung)
+        kept = {"witnessed": is_witnessed, "contexts": self._answers(question.name)}
+        recipe = (found.derive() or given.taught[0]).model_copy(update=kept)
+        return replace(found, tokens=given.tokens, derive=lambda: recipe)
+
+    def _answers(self, name: str) -> dict[str, bool]:
+        return {key: said for each in self.known(name) for key, said in each.contexts.items()}
 
     def was_held(self, name: str) -> bool:
         heard = self.note.fields.get(name) if self.note else None

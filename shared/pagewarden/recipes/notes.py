@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, JsonValue
 from pagewarden.messages import digest
 from pagewarden.outcome import Outcome, Reading
 from pagewarden.page import Page, per_page
+from pagewarden.reading.report import Vetting
 from pagewarden.recipes.model import Locator
 from pagewarden.request import KindName, ReadRequest
 from pagewarden.store import Document
@@ -24,6 +25,7 @@ class Heard(BaseModel, frozen=True):
     outcome: Outcome
     reason: str = ""
     disputed: bool = False
+    vetting: Vetting | None = None
     declared: str = Field("", description="Digest of all that was declared for the field")
     lender: KindName | None = None
     was_held: bool = Field(False, description="The recipe gave this value, now or when the field last had one")

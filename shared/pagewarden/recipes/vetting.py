@@ -28,7 +28,9 @@ def vetted(found: Finding, answers: Mapping[str, bool]) -> Finding:
     if found.verdict.winner is None or not (answers or is_doubted):
         return found
     said = answers.get(place_of(found)) if answers else None
-    if said is False or (is_photo and answers.get(value_key(found)) is False):
+    # A place that was doubted for its difference from the declaration is beyond doubt while the two agree.
+    is_refused = said is False and not found.verdict.winner.strength("declared")
+    if is_refused or (is_photo and answers.get(value_key(found)) is False):
         return Finding(found.question, Verdict("unverified", reason=VETOED), vetting="failed")
     return replace(found, vetting="passed" if said else "due" if is_doubted else None)
 
