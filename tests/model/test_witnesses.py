@@ -66,6 +66,13 @@ async def test_the_declaration_settles_witnesses_that_disagree_with_no_judge(rea
     assert model.names == ["elements", "markdown"]
 
 
+async def test_a_value_cited_from_a_passing_mention_is_learned_at_its_label(read, model):
+    model.script = believing(arrival="2 to 3 days")
+    for days in ("2 to 3 days", "a week"):
+        markup = kettle(days, finish="The copper darkens within 2 to 3 days of use")
+        assert (await read(markup, fields=ARRIVAL))["arrival"] == days
+
+
 def _takes_anything(asked):
     right = asked.letter_of("2 to 3 days")
     return {"choice": "A" if right == "none" else right}

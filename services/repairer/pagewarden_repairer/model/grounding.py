@@ -95,6 +95,15 @@ def cited(outline: Outline, target: Target, answer: object) -> Citation | None:
     return citation
 
 
+def mentions(outline: Outline, target: Target, citation: Citation) -> Iterator[Citation]:
+    """Every visible place that shows the same value and passes the field's checks."""
+    for line in () if target.is_list else outline.lines:
+        for spot in _spots_in(outline, line, target.field, citation.first.quote):
+            found = Citation([{WHOLE: spot}])
+            if found.key(target) == citation.key(target) and not _fault(target, found.claim):
+                yield found
+
+
 def _is_blank(answer: dict[object, object]) -> bool:
     return answer.get("value") in (None, "")
 
@@ -121,7 +130,7 @@ def _spot(outline: Outline, field: Field, given: dict[str, object], after: int) 
             raise UngroundedError("it cites an element that does not exist")
         elements = [element]
     else:
-        elements = _by_hint(outline, str(given.get("where") or "")[:_LONGEST_QUOTE])
+        elements = _by_hint(outline, str(given.get("where") or "")[:_LONGEST_QUOTE], quote)
     spots = (spot for each in elements if quote for spot in _spots_in(outline, each, field, quote))
     # A list's items come in the page's order.
     found = next((spot for spot in spots if spot.position > after or spot.origin.source != "dom"), None)
@@ -130,12 +139,14 @@ def _spot(outline: Outline, field: Field, given: dict[str, object], after: int) 
     return found
 
 
-def _by_hint(outline: Outline, where: str) -> list[Element]:
+def _by_hint(outline: Outline, where: str, quote: str) -> list[Element]:
     """What a visitor sees, beginning at the heading or label under which the model says that it looked."""
     seen = [element for element in outline.elements if not element.datum or element.datum.origin.source == "dom"]
     hint = text_key(where)
-    start = next((at for at, element in enumerate(seen) if hint and hint in text_key(element.shown)), 0)
-    return seen[start:] + seen[:start] or outline.elements
+    start = next((at for at, element in enumerate(seen) if hint and hint in text_key(element.shown)), None)
+    if start is None:
+        return sorted(seen or outline.elements, key=lambda element: text_key(element.text) != text_key(quote))
+    return seen[start:] + seen[:start]
 
 
 def _spots_in(outline: Outline, element: Element, field: Field, quote: str) -> Iterator[Spot]:

@@ -2,8 +2,9 @@
 
 import re
 
+from pagewarden.page import Page, per_page
 from pagewarden.page.data import Visible
-from pagewarden.page.labels import pairs
+from pagewarden.page.labels import Pair, pairs
 from pagewarden.page.nodes import contains, name_words
 from pagewarden.values.text import text_key, words
 from pagewarden.witnesses.claim import Claim
@@ -55,8 +56,13 @@ def is_labelled(target: Target, citation: Citation) -> bool:
         _names(target, pair.label)
         and (contains(pair.node, spot.origin.node) or contains(spot.origin.node, pair.node))
         and _is_all(target, spot, pair.value)
-        for pair in pairs(target.page, _ANY_LABEL, _LONGEST_LIST)
+        for pair in _all_pairs(target.page)
     )
+
+
+@per_page
+def _all_pairs(page: Page) -> list[Pair]:
+    return list(pairs(page, _ANY_LABEL, _LONGEST_LIST))
 
 
 def _names(target: Target, label: str) -> bool:

@@ -2,30 +2,35 @@
 
 import asyncio
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from pagewarden.messages import Picture
 from pagewarden.phases import report
 from pagewarden.witnesses.claim import SURE
 from pagewarden_repairer.model import questions
 from pagewarden_repairer.model.client import Conversation
-from pagewarden_repairer.model.grounding import Citation, UngroundedError, cited
+from pagewarden_repairer.model.grounding import Citation, UngroundedError, cited, mentions
 from pagewarden_repairer.model.judging import judge
 from pagewarden_repairer.model.outline import Outline
 from pagewarden_repairer.model.support import backing_claims, is_declared, is_labelled
 from pagewarden_repairer.model.target import Target
 
+_MOST_MENTIONS = 20
+
 
 @dataclass
 class Nominee:
-    """One value. Its citations are by witness, the most exact first."""
+    """One value, with the places where it was found, the most telling first."""
 
-    citations: dict[str, Citation] = field(default_factory=dict)
+    citations: list[Citation] = field(default_factory=list)
+    votes: int = 0
     models: set[str] = field(default_factory=set)
+    is_labelled: bool = False
 
     @property
     def citation(self) -> Citation:
-        return next(iter(self.citations.values()))
+        return self.citations[0]
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,11 @@ async def agree(
         for (model, question), answer in zip(asked, answers, strict=True):
             if answer is not None and (citation := _heard(talk, outline, target, question.name, answer)):
                 nominee = nominees.setdefault(citation.key(target), Nominee())
-                nominee.citations[question.name] = citation
+                nominee.citations.append(citation)
+                nominee.votes += 1
                 nominee.models.add(model)
-        if nominees and (agreement := await _settle(talk, outline, target, list(nominees.values()))):
+        placed = [_at_its_label(outline, target, nominee) for nominee in nominees.values()]
+        if placed and (agreement := await _settle(talk, outline, target, placed)):
             agreed.append(agreement)
     return agreed
 
@@ -72,9 +79,17 @@ def _heard(
     return citation
 
 
+def _at_its_label(outline: Outline, target: Target, nominee: Nominee) -> Nominee:
+    """A right value cited from a passing mention would teach a wrong place, so one beside the field's label wins."""
+    for places in (nominee.citations, islice(mentions(outline, target, nominee.citation), _MOST_MENTIONS)):
+        if labelled := [citation for citation in places if is_labelled(target, citation)]:
+            return replace(nominee, citations=labelled, is_labelled=True)
+    return nominee
+
+
 async def _settle(talk: Conversation, outline: Outline, target: Target, nominees: list[Nominee]) -> Agreement | None:
     def agreed(nominee: Nominee, rung: str) -> Agreement:
-        return Agreement(target, list(nominee.citations.values()), rung)
+        return Agreement(target, nominee.citations, rung)
 
     if len(nominees) == 1 and len(nominees[0].models) > 1:
         return agreed(nominees[0], "model_vote")
@@ -99,6 +114,6 @@ def _has_sure_rival(target: Target, nominee: Nominee) -> bool:
 
 def _has_support(target: Target, nominee: Nominee) -> bool:
     """Whether anything speaks for the value but one model, which may be weak."""
-    if len(nominee.models) > 1 or any(is_labelled(target, citation) for citation in nominee.citations.values()):
+    if len(nominee.models) > 1 or nominee.is_labelled:
         return True
-    return len(nominee.citations) > 1 and bool(backing_claims(target, nominee.citation))
+    return nominee.votes > 1 and bool(backing_claims(target, nominee.citation))
