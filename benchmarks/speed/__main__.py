@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import psutil
 
@@ -42,14 +42,15 @@ async def against_the_peer(bench: Bench) -> Figures:
     async with peer.Peer(programs, bench.folder(), shop.urls) as other:
         theirs = await other.checks_per_cpu_second(rounds=1)
         easy = {name: shop.urls[name] for name in await other.easy_pages()}
-    async with whole.running(bench.folder(), shop.urls) as run:
-        yield f"all {len(shop.urls)} pages, changing", _beside(await run.measure(rounds=20), theirs)
-    for shop.mode in ("changing", "identical", "not_modified"):
+    for shop.mode in ("tokens", "markup"):
+        async with whole.running(bench.folder(), shop.urls) as run:
+            yield f"all {len(shop.urls)} pages, {shop.mode}", _beside(await run.measure(rounds=10), theirs)
+    for shop.mode in get_args(corpus.Mode):
         async with peer.Peer(programs, bench.folder(), easy) as other:
-            theirs = await other.checks_per_cpu_second(rounds=3 if shop.mode == "changing" else 20)
+            theirs = await other.checks_per_cpu_second(rounds=3 if shop.mode in ("tokens", "markup") else 15)
         async with whole.running(bench.folder(), easy) as run:
-            yield f"the peer's {len(easy)} easy pages, {shop.mode}", _beside(await run.measure(rounds=40), theirs)
-    shop.mode = "changing"
+            yield f"the peer's {len(easy)} easy pages, {shop.mode}", _beside(await run.measure(rounds=25), theirs)
+    shop.mode = "tokens"
 
 
 def _beside(ours: dict[str, float], theirs: float) -> dict[str, float]:
@@ -93,18 +94,20 @@ async def soak(bench: Bench) -> Figures:
 
 
 async def separate_services(bench: Bench) -> Figures:
+    bench.shop.mode = "markup"
     for extractors in (1, 2):
         names = [*SERVICES, *["extractor"] * (extractors - 1)]
         async with whole.running(bench.folder(), bench.shop.urls, names) as run:
             await run.until_checked(3 * len(run.checks))
             checks, before = run.checks.total(), [cpu_seconds(pid) for pid in run.pids]
-            figures: dict[str, Any] = await run.measure(rounds=20)
+            figures: dict[str, Any] = await run.measure(rounds=10)
             for name, pid, used in zip(["bus", *names], run.pids, before, strict=True):
                 each = 1000 * (cpu_seconds(pid) - used) / (run.checks.total() - checks)
                 figures[name if name not in figures else f"second {name}"] = (
                     f"{each:.1f} ms, {resident_mib(pid):.0f} MiB"
                 )
         yield f"as separate processes, with {extractors} extractor(s)", figures
+    bench.shop.mode = "tokens"
 
 
 async def on_mongodb(bench: Bench) -> Figures:

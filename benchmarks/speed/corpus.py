@@ -12,7 +12,15 @@ from urllib.parse import urlsplit
 
 from tests.support.site import Answer, Site, Visit
 
-Mode = Literal["changing", "identical", "not_modified"]
+Mode = Literal["tokens", "markup", "identical", "not_modified"]
+
+# Two ways in which a page's bytes differ at each visit. The first is what frameworks write into an unchanged page.
+# The second could mean anything, so it makes Pagewarden parse the page and read each value again.
+_DIFFERENCES = {
+    "tokens": b'<!-- %(n)d --><input type="hidden" name="csrf_token" value="%(n)d"><script>served = %(n)d</script>',
+    "markup": b'<div class="slot" data-request="%(n)d"></div>',
+}
+_visits = count()
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,9 @@ class SavedPage:
     name: str
     url: str
     html: bytes
+
+    def differing(self, mode: Mode) -> bytes:
+        return self.html + _DIFFERENCES[mode] % {b"n": next(_visits)}
 
 
 def load(folder: Path) -> list[SavedPage]:
@@ -41,9 +52,8 @@ class Shop(ExitStack):
 
     def __init__(self, pages: Sequence[SavedPage]) -> None:
         super().__init__()
-        self.mode: Mode = "changing"
+        self.mode: Mode = "tokens"
         self.urls: dict[str, str] = {}
-        self._visits = count()
         sites: dict[str, Site] = {}
         for page in pages:
             original = urlsplit(page.url)
@@ -57,8 +67,8 @@ class Shop(ExitStack):
 
     def _answer(self, site: Site, page: SavedPage, visit: Visit) -> Answer:
         site.visits.clear()
-        if self.mode == "changing":
-            return Answer(page.html + b"<!-- %d -->" % next(self._visits))
+        if self.mode in _DIFFERENCES:
+            return Answer(page.differing(self.mode))
         if self.mode == "identical":
             return Answer(page.html)
         return Answer(status=304) if visit.headers["If-None-Match"] else Answer(page.html, headers={"ETag": '"1"'})

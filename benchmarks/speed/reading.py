@@ -15,7 +15,7 @@ from typing import Any
 import orjson
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.speed.corpus import SavedPage
+from benchmarks.speed.corpus import Mode, SavedPage
 from pagewarden.logs import configure_logs
 from pagewarden.parsing import checked_request, json_object, validated
 from pagewarden.request import ReadRequest
@@ -25,7 +25,7 @@ from pagewarden_cli.local import LocalReader
 
 _REPEATS = 5
 _HEAVY = ("nats", "faststream", "playwright", "openai")
-_visits = count()
+_homes = count()
 
 
 @asynccontextmanager
@@ -36,9 +36,11 @@ async def _reader(home: Path) -> AsyncIterator[LocalReader]:
         yield LocalReader(await resources.enter_async_context(open_store(settings)), settings, "bench", resources)
 
 
-async def _read(reader: LocalReader, file: Path, page: SavedPage, kind: str = "product") -> float:
+async def _read(
+    reader: LocalReader, file: Path, page: SavedPage, kind: str = "product", mode: Mode = "markup"
+) -> float:
     """CPU seconds from a request's line to its envelope's. The page's bytes differ each time."""
-    file.write_bytes(b"\xef\xbb\xbf" + page.html + b"<!-- %d -->" % next(_visits))
+    file.write_bytes(b"\xef\xbb\xbf" + page.differing(mode))
     line = orjson.dumps({"url": page.url, "kind": kind})
     started = time.process_time()
     orjson.dumps(await reader.read(checked_request(validated(ReadRequest, json_object(line))), file))
@@ -70,21 +72,25 @@ async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
             await _read(reader, file, page)
     gc.collect()
     gc.freeze()
-    bare, learning, known, repair = [], [], [], []
+    bare, learning, known, same, repair = [], [], [], [], []
     for page in pages:
         async with _reader(folder / page.name) as reader:
             bare.append(statistics.median(_parse(page) for _ in range(_REPEATS)))
             learning.append(await _read(reader, file, page))
             known.append(statistics.median([await _read(reader, file, page) for _ in range(_REPEATS)]))
             repair.append(await _read(reader, file, _redesigned(page)))
+        async with _reader(folder / f"{page.name}-tokens") as reader:
+            same.append(
+                statistics.median([await _read(reader, file, page, mode="tokens") for _ in range(_REPEATS + 1)][1:])
+            )
 
     def median_ratio(costs: list[float]) -> float:
         return round(statistics.median(cost / parse for cost, parse in zip(costs, bare, strict=True)), 1)
 
     return {
         "mean_parse_ms": round(1000 * statistics.mean(bare), 2),
-        "known_recipe_total": round(sum(known) / sum(bare), 1),
-        "known_recipe_median": median_ratio(known),
+        "tokens_differ": {"total": round(sum(same) / sum(bare), 1), "median": median_ratio(same)},
+        "markup_differs": {"total": round(sum(known) / sum(bare), 1), "median": median_ratio(known)},
         "learning_median": median_ratio(learning),
         "repair_median": median_ratio(repair),
     }
@@ -130,7 +136,7 @@ async def tenfold(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
     for name, (kind, usual, large) in cases.items():
         await _cost(folder / f"warm-{name}", usual[0], kind)
         small, big = [
-            [await _cost(folder / f"{next(_visits)}", page, kind) for page in group] for group in (usual, large)
+            [await _cost(folder / f"{next(_homes)}", page, kind) for page in group] for group in (usual, large)
         ]
         ratios = [round(sum(c[n] for c in big) / sum(c[n] for c in small), 1) for n in range(3)]
         figures[name] = dict(zip(("first_sight", "known_recipe", "memory"), ratios, strict=True))

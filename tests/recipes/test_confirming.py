@@ -28,10 +28,11 @@ async def test_a_change_is_noticed_on_the_next_check(stages, old, new, name, val
     assert await stages.value(name, PAGE.replace(old, new)) == value
 
 
-async def test_a_page_that_differs_only_in_scripts_and_comments_is_not_parsed(stages, monkeypatch):
+async def test_a_page_that_differs_only_in_scripts_comments_and_tokens_is_not_parsed(stages, monkeypatch):
     first = await stages.check(PAGE)
     monkeypatch.delattr("pagewarden.page.model.LexborHTMLParser")
-    again = await stages.check(PAGE.replace("t = 1", "t = 2").replace("<form>", "<!-- 12 ms --><form>"))
+    visit = '<!-- 12 ms --><form><input type="hidden" name="csrfmiddlewaretoken" value="8fk2">'
+    again = await stages.check(PAGE.replace("t = 1", "t = 2").replace("<form>", visit))
     assert (again.values, again.recipe, again.repairs) == (first.values, first.recipe, [])
 
 
@@ -40,6 +41,16 @@ async def test_a_value_that_only_a_script_holds_is_followed(stages):
         return shop(f'<script>window.state = {{"product": {{"name": "Copper Kettle", "price": "{price}"}}}}</script>')
 
     assert [await stages.value("price", page(price)) for price in ("59.50", "59.50", "49.50")] == [59.5, 59.5, 49.5]
+
+
+async def test_a_script_that_no_value_came_from_may_change_beside_one_that_did(stages, monkeypatch):
+    def page(visit):
+        state = '<script>window.state = {"product": {"name": "Copper Kettle", "price": "59.50"}}</script>'
+        return shop(f"<script>visit = {{n: {visit}}}</script>{state}")
+
+    await stages.check(page(1))
+    monkeypatch.delattr("pagewarden.page.model.LexborHTMLParser")
+    assert await stages.value("price", page(2)) == 59.5
 
 
 async def test_text_that_looks_like_a_script_hides_no_change(stages):

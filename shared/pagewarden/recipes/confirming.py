@@ -54,7 +54,7 @@ def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: f
     if version is None or not is_fresh or request.debug:
         return None
 
-    if note.reading and note.substance == substance_of(page, with_scripts=note.rests_on_scripts).digest:
+    if note.reading and note.substance == substance_of(page, note.scripts).digest:
         return Confirmed(note.reading.model_copy(update={"recipe": note.recipe}))
     reading = _reread(page, request, version, note) if note.wording else None
     return Confirmed(reading, _restamped(page, note, reading, now)) if reading else None
@@ -64,8 +64,8 @@ def _restamped(page: Page, note: Note, reading: Reading, now: float) -> Note | N
     """After its values were read again, a page's new markup may stand for them. One that always differs is let be."""
     if note.reading is None or now - note.restamped_at < _RESTAMP_EVERY:
         return None
-    substance = substance_of(page, with_scripts=note.rests_on_scripts)
-    is_sound = note.rests_on_scripts or substance.fits(page)
+    substance = substance_of(page, note.scripts)
+    is_sound = note.scripts is None or substance.fits(page)
     stamp = {"substance": substance.digest, "reading": reading} if is_sound else {}
     return note.model_copy(update={"restamped_at": now, **stamp})
 
@@ -174,23 +174,30 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
 
 def _standing(hearing: Hearing, reading: Reading) -> dict[str, object]:
     """A reading is a function of the markup that it rests on, so the same markup needs no parse."""
-    page, found = hearing.page, hearing.findings.values()
-    winners = [each.verdict.winner for each in found if each.verdict.winner]
-    with_scripts = (
-        any(all(claim.origin.source == "state" for claim in winner.claims) for winner in winners)
-        or any(each.question.is_needed and not each.verdict.winner for each in found)
-        or any(each.verdict.outcome in ("arbitrated", "ambiguous") and _heard_state(each) for each in found)
-    )
-    substance = substance_of(page, with_scripts=with_scripts)
-    is_sound = with_scripts or substance.fits(page)
+    page, scripts = hearing.page, _scripts_that_count(hearing)
+    substance = substance_of(page, scripts)
+    is_sound = scripts is None or substance.fits(page)
     if hearing.request.debug or not is_sound or len(reading.model_dump_json()) > _LARGEST_READING:
         return {}
-    return {"substance": substance.digest, "rests_on_scripts": with_scripts, "reading": reading}
+    return {"substance": substance.digest, "scripts": scripts, "reading": reading}
 
 
-def _heard_state(found: Finding) -> bool:
-    heard = found.question.inquiry.heard.get(found.question.field.name, ())
-    return any(claim.origin.source == "state" for claim in heard)
+def _scripts_that_count(hearing: Hearing) -> list[int] | None:
+    """Those that a verdict turned on. None stands for all: a missing value could come back in any."""
+    places = {script.mem_id: place for place, script in enumerate(hearing.page.tree.tags("script"))}
+    decisive: list[Claim] = []
+    for found in hearing.findings.values():
+        winner = found.verdict.winner
+        if found.question.is_needed and not winner:
+            return None
+        if found.verdict.outcome in ("arbitrated", "ambiguous"):
+            decisive += found.question.inquiry.heard.get(found.question.field.name, ())
+        elif winner and all(claim.origin.source == "state" for claim in winner.claims):
+            decisive += winner.claims
+    nodes = [claim.origin.node for claim in decisive if claim.origin.source == "state"]
+    if any(node is None for node in nodes):  # streamed in pieces, over many scripts
+        return None
+    return sorted({places[node.mem_id] for node in nodes if node is not None and node.mem_id in places})
 
 
 def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_held: bool) -> Heard:

@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 # Work on a smaller page ends sooner than a bus's heartbeat would notice.
 _LARGE_PAGE = 500_000
+_LARGE_TO_CONFIRM = 3_000_000
 _SWEEP_EVERY = 3600
 
 
@@ -56,7 +57,9 @@ class Memory:
     async def confirm(self, check: Check, page: Page, recalled: Recalled) -> Reading | None:
         if (note := recalled.note) is None:
             return None
-        done = await off_the_loop(page, lambda: confirm(page, check.request, recalled.recipe, note, time.time()))
+        done = await off_the_loop(
+            page, lambda: confirm(page, check.request, recalled.recipe, note, time.time()), _LARGE_TO_CONFIRM
+        )
         if done and done.note:
             await self._notes.put(note_key(recalled.recipe.id, page), done.note)
         return done.reading if done else None
@@ -82,8 +85,8 @@ class Memory:
         return heard.reading.model_copy(update={"recipe": note.recipe})
 
 
-async def off_the_loop(page: Page, work: Callable[[], T]) -> T:
+async def off_the_loop(page: Page, work: Callable[[], T], large: int = _LARGE_PAGE) -> T:
     """Phases are reported on the loop, so a check that someone looks on at stays there."""
-    if len(page.snapshot.body) < _LARGE_PAGE or phases.observer.get():
+    if len(page.snapshot.body) < large or phases.observer.get():
         return work()
     return await asyncio.to_thread(work)

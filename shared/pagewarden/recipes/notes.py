@@ -50,7 +50,7 @@ class Note(Document, frozen=True):
     figures: str = Field(description="Set where a changed figure could change a verdict unseen")
     fields: dict[str, Heard]
     substance: str = Field("", description="Digest of all the markup that the reading rests on")
-    rests_on_scripts: bool = True
+    scripts: list[int] | None = Field(None, description="The places of the scripts that it rests on. Unset: all")
     restamped_at: float = 0
     reading: Reading | None = Field(None, description="It stands for as long as that markup does")
 

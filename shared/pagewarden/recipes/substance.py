@@ -2,11 +2,14 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pagewarden.page import Page
 
-_OPENING = re.compile(rb"<(?:!--|[sS][cC][rR][iI][pP][tT][\s>])")
+# A whole tag that only carries a visit's token against forged forms, as most server frameworks write one.
+_TOKEN_TAG = rb"(?P<token>(?:input|meta)\s[^<>]{0,300}?\bname=[\"'][\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key)[^<>]{0,600}>)"
+_OPENING = re.compile(rb"<(?:!--|[sS][cC][rR][iI][pP][tT][\s>]|" + _TOKEN_TAG + rb")")
 _END_OF_SCRIPT = re.compile(rb"</[sS][cC][rR][iI][pP][tT]")
 
 
@@ -20,8 +23,11 @@ class Substance(NamedTuple):
         return self.scripts == [script.text().count("<") for script in page.tree.tags("script")]
 
 
-def substance_of(page: Page, *, with_scripts: bool) -> Substance:
-    """Leaves out comments that hold no tags and, unless asked, scripts other than JSON-LD."""
+def substance_of(page: Page, counted: Collection[int] | None) -> Substance:
+    """Leaves out form tokens, comments that hold no tags and scripts other than JSON-LD and those counted.
+
+    Scripts are counted by their place among all scripts. None counts every one.
+    """
     snapshot = page.snapshot
     body, view = snapshot.body, memoryview(snapshot.body)
     hashed = hashlib.sha256(repr((snapshot.status, snapshot.content_type, snapshot.language)).encode())
@@ -30,7 +36,9 @@ def substance_of(page: Page, *, with_scripts: bool) -> Substance:
     is_markup = not body[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
     while is_markup and (opening := _OPENING.search(body, position)):
         start = opening.start()
-        if opening[0] == b"<!--":
+        if opening["token"]:
+            position, is_left_out = opening.end(), True
+        elif opening[0] == b"<!--":
             end = body.find(b"-->", start + len(b"<!"))
             position = end + len(b"-->") if end >= 0 else -1
             is_left_out = body.find(b"<", opening.end(), position) < 0
@@ -38,7 +46,8 @@ def substance_of(page: Page, *, with_scripts: bool) -> Substance:
             closing = _END_OF_SCRIPT.search(body, start)
             position = closing.start() if closing else -1
             scripts.append(body.count(b"<", opening.end(), position))
-            is_left_out = not with_scripts and b"ld+json" not in body[start : body.find(b">", start)].lower()
+            is_counted = counted is None or len(scripts) - 1 in counted
+            is_left_out = not is_counted and b"ld+json" not in body[start : body.find(b">", start)].lower()
         if position < 0:
             break
         if is_left_out:
