@@ -8,7 +8,8 @@ from typing import NamedTuple
 from pagewarden.page import Page
 
 # A whole tag that only carries a visit's token against forged forms, as most server frameworks write one.
-_TOKEN_TAG = rb"(?P<token>(?:input|meta)\s[^<>]{0,300}?\bname=[\"'][\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key)[^<>]{0,600}>)"
+_TOKEN_NAME = rb"[\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key)"
+_TOKEN_TAG = rb"(?P<token>(?:input|meta)\s[^<>]{0,300}?\bname=[\"']" + _TOKEN_NAME + rb"[^<>]{0,600}>)"
 _OPENING = re.compile(rb"<(?:!--|[sS][cC][rR][iI][pP][tT][\s>]|" + _TOKEN_TAG + rb")")
 _END_OF_SCRIPT = re.compile(rb"</[sS][cC][rR][iI][pP][tT]")
 
