@@ -75,7 +75,9 @@ class Tokens:
         if grant is None or (purpose == "link" and not await self._grants.delete(key)):
             return None
         parent = key if purpose == "token" else None
-        return await self._issue("signin", Grant(team=grant.team, made_at=now, expires=now + SIGN_IN_LIFE, parent=parent))
+        return await self._issue(
+            "signin", Grant(team=grant.team, made_at=now, expires=now + SIGN_IN_LIFE, parent=parent)
+        )
 
     async def sign_out(self, secret: str) -> None:
         await self._grants.delete(_key("signin", secret))
@@ -109,4 +111,6 @@ def _key(purpose: Purpose, secret: str) -> str:
 
 
 def _info(key: str, grant: Grant) -> TokenInfo:
-    return TokenInfo(id=key.partition("/")[2][:_ID_LENGTH], team=grant.team, name=grant.name, made_at=timestamp(grant.made_at))
+    return TokenInfo(
+        id=key.partition("/")[2][:_ID_LENGTH], team=grant.team, name=grant.name, made_at=timestamp(grant.made_at)
+    )

@@ -67,9 +67,9 @@ class Chaos:
         calm = time.monotonic()
         # The queues are in the order in which work flows, so this follows every job from before now to its end.
         for queue in QUEUES.values():
-            last = (await state_of(team, queue.stream)).last_seq
-            while (state := await state_of(team, queue.stream)).messages and state.first_seq <= last:
-                assert time.monotonic() - calm < 5 * RESUME_WITHIN, f"the {queue.name} queue is stuck: {state}"
+            last = (await progress(team, queue))[1]
+            while (done := (await progress(team, queue))[0]) < last:
+                assert time.monotonic() - calm < 5 * RESUME_WITHIN, f"the {queue.name} queue is stuck at {done}"
                 await asyncio.sleep(0.2)
         self.recoveries.append(round(time.monotonic() - calm))
         print(f"{self.kills.total()} kills; the work in hand was done in {self.recoveries[-1]} s", file=sys.stderr)
@@ -107,10 +107,13 @@ class Chaos:
         return [visit for shop in self.shops for visit in shop.visits_to("/hook")]
 
 
-async def state_of(team, stream):
+async def progress(team, queue):
+    """Up to which sequence number every job of a queue is finished, and the last number."""
     while True:
         with suppress(nats.errors.Error):
-            return (await team.client.jetstream().stream_info(stream)).state
+            last = (await team.client.jetstream().stream_info(queue.stream)).state.last_seq
+            consumer = await team.client.jetstream().consumer_info(queue.stream, queue.consumer)
+            return consumer.ack_floor.stream_seq if consumer.num_pending + consumer.num_ack_pending else last, last
         await asyncio.sleep(0.2)
 
 

@@ -97,3 +97,4 @@ def test_validators_and_the_pool_go_into_the_next_job_until_an_edit(record):
 def test_a_check_that_an_edit_overtook_leaves_no_validators(record):
     leased, finished = sent(record)
     assert finish(after_put(leased, "t", EDITED, revision(2)), finished).memo is None
+    assert finish(after_check(leased, revision(2)), finished).memo == MEMO

@@ -10,6 +10,7 @@ from nats.js.errors import APIError
 from pydantic import TypeAdapter
 
 from pagewarden.bus import middleware
+from pagewarden.bus.backlog import sweep_finished_jobs
 from pagewarden.bus.dead_letters import dead_jobs, replay
 from pagewarden.bus.runtime import Runtime
 from pagewarden.errors import NotYetError, UnavailableError
@@ -136,3 +137,13 @@ async def test_a_full_event_stream_sheds_old_checks_and_never_a_notice(runtime):
         await make_room(runtime.publisher.jetstream)
     assert (await runtime.publisher.jetstream.get_msg("PAGEWARDEN_EVENTS", 1)).subject.endswith(".recovered")
     assert b'"id":"99"' in (await runtime.publisher.jetstream.get_msg("PAGEWARDEN_EVENTS", 101)).data
+
+
+async def test_the_sweep_of_finished_jobs_keeps_those_that_are_in_hand_or_waiting(runtime):
+    jetstream = runtime.publisher.jetstream
+    for number in range(4):
+        await jetstream.publish("pagewarden.work.fetch", b"%d" % number)
+    first, _, third = await (await jetstream.pull_subscribe_bind("fetcher", "PAGEWARDEN_FETCH")).fetch(3)
+    await asyncio.gather(first.ack_sync(), third.ack_sync())
+    await sweep_finished_jobs(jetstream)
+    assert [(await jetstream.get_msg("PAGEWARDEN_FETCH", number)).data for number in (2, 4)] == [b"1", b"3"]

@@ -52,7 +52,9 @@ def _tokens(token: Commands) -> None:
     link = team_command(token, "link", "tokens:link", "print a link that signs an operator in, once")
     link.add_argument("--port", type=int, default=8080, help="the console's port (default: 8080)")
     team_command(token, "list", "tokens:list_", "list every team's tokens")
-    team_command(token, "revoke", "tokens:revoke", "revoke a token, and end its sign-ins").add_argument("id", metavar="ID")
+    team_command(token, "revoke", "tokens:revoke", "revoke a token, and end its sign-ins").add_argument(
+        "id", metavar="ID"
+    )
 
 
 def _secrets(secret: Commands) -> None:

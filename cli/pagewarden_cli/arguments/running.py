@@ -13,5 +13,7 @@ def add_to(commands: Commands) -> None:
     serve.add_argument("name", choices=SERVICES, metavar="NAME", help=", ".join(SERVICES))
     serve.add_argument("--pool", choices=("http", "browser"), help="for the fetcher: serve this pool only")
     for parser in (up, serve):
-        parser.add_argument("--port", type=int, default=8080, help="for the console, /healthz, /readyz and /metrics (default: 8080)")
+        parser.add_argument(
+            "--port", type=int, default=8080, help="for the console, /healthz, /readyz and /metrics (default: 8080)"
+        )
     command(commands, "bus-url", "serve:bus_url", "print the address, with its token, of the bus that `up` started")

@@ -23,7 +23,9 @@ async def link(arguments: Namespace) -> None:
 async def list_(arguments: Namespace) -> None:
     async with team_store(arguments) as (store, _):
         tokens = await Tokens(store).all()
-    print_records(arguments, [token.model_dump() for token in tokens], "No tokens. `pagewarden token create` makes one.")
+    print_records(
+        arguments, [token.model_dump() for token in tokens], "No tokens. `pagewarden token create` makes one."
+    )
 
 
 async def revoke(arguments: Namespace) -> None:

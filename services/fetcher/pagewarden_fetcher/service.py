@@ -37,7 +37,9 @@ async def install(runtime: Runtime, pools: Sequence[Pool] = ("http", "browser"))
         report("fetch", "in the browser" if job.pool == "browser" else "over plain HTTP")
         following = await stage.handle(job)
         if check.observed and isinstance(following, Fetched):
-            await kept_pages.put(f"{check.scope.team}/{check.id}", KeptPage.of(check.request, following.snapshots[0], now))
+            await kept_pages.put(
+                f"{check.scope.team}/{check.id}", KeptPage.of(check.request, following.snapshots[0], now)
+            )
         return following
 
     runtime.repeat("expire kept pages", lambda: kept_pages.expire(time.time()), every=600)

@@ -2,7 +2,7 @@
 
 from pydantic import TypeAdapter
 
-from pagewarden.bus.backlog import measure_backlogs
+from pagewarden.bus.backlog import measure_backlogs, sweep_finished_jobs
 from pagewarden.bus.runtime import Runtime
 from pagewarden.messages import Finished
 from pagewarden_scheduler.answers import Answers
@@ -22,3 +22,4 @@ async def install(runtime: Runtime) -> None:
     runtime.answer("pagewarden.query.>", Answers(store, publisher).handle, workers=16)
     # Here, because a scheduler always runs, while the services behind some queues may be scaled to zero.
     runtime.repeat("measure backlogs", lambda: measure_backlogs(publisher.jetstream), every=10)
+    runtime.repeat("sweep queues", lambda: sweep_finished_jobs(publisher.jetstream), every=60)

@@ -29,7 +29,17 @@ def after_put(old: WatchRecord | None, team: str, given: Watch, revision: Revisi
     paused = old.paused if given.paused is None else given.paused
     if watch.as_written() == old.watch.as_written():
         return after_pause(old, revision, paused)
-    return _revised(old, revision, "updated", watch=watch, paused=paused, memo=None, pool="http", ask=not paused)
+    return _revised(
+        old,
+        revision,
+        "updated",
+        watch=watch,
+        paused=paused,
+        memo=None,
+        pool="http",
+        edited=old.asked + 1,
+        ask=not paused,
+    )
 
 
 def after_pause(old: WatchRecord, revision: Revision, paused: bool) -> WatchRecord:
@@ -94,5 +104,7 @@ def after_finish(old: WatchRecord, finished: Finished, now: float, shortest: tim
             due = next_turn(old.watch, now, chance, shortest)
         if finished.recheck_at is not None:
             due = min(due, max(finished.recheck_at, now + shortest.total_seconds()))
-        changes |= {"next_at": due, "pool": finished.next_pool, "memo": finished.memo}
+        changes["next_at"] = due
+    if ticket.incarnation == old.incarnation and ticket.asked >= old.edited:
+        changes |= {"pool": finished.next_pool, "memo": finished.memo}
     return old.model_copy(update=changes)

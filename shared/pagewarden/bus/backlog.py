@@ -30,6 +30,16 @@ async def measure_backlogs(jetstream: JetStreamContext) -> None:
                 BACKLOG_AGE.labels(queues[stream]).set(age)
 
 
+async def sweep_finished_jobs(jetstream: JetStreamContext) -> None:
+    """A killed NATS server can come back still holding jobs that were acknowledged, and would keep them for ever."""
+    with translated("sweep the queues"):
+        for queue in QUEUES.values():
+            floor = (await jetstream.consumer_info(queue.stream, queue.consumer)).ack_floor
+            state = (await jetstream.stream_info(queue.stream)).state
+            if floor and state.messages and state.first_seq <= floor.stream_seq:
+                await jetstream.purge_stream(queue.stream, seq=floor.stream_seq + 1)
+
+
 async def _age(jetstream: JetStreamContext, stream: str, sequence: int) -> float:
     with suppress(NotFoundError):  # it was finished meanwhile
         if stored := (await jetstream.get_msg(stream, sequence)).time:
