@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.shop import product
 from tests.support.shop import watch as definition
+from tests.support.site import Answer
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.xdist_group("commands")
@@ -76,3 +77,15 @@ async def test_waiting_for_a_check_skips_one_that_was_already_in_flight(watch, t
     await until(lambda: len(team.seen("accepted")) == 2)
     held.set()
     assert (await waiting)["product"]["price"] == 52
+
+
+async def test_validators_are_dropped_when_another_watch_repairs_the_recipe(team, site):
+    site.pages["/tagged"] = Answer(product(60, declared=False), headers={"ETag": '"v1"'})
+    await team.put(**definition(site, "tagged"))
+    await team.check("tagged")
+    site.pages["/other"] = product(70, "Tin kettle", declared=False)
+    await team.put(**definition(site, "other"))
+    site.pages["/other"] = product(70, "Tin kettle", declared=False, style="cost")
+    await team.check("other")
+    await team.check("tagged")
+    assert [visit.headers["If-None-Match"] for visit in site.visits_to("/tagged")] == [None, '"v1"', None]

@@ -10,8 +10,8 @@ from pagewarden.bus.runtime import Runtime
 from pagewarden.messages import Fetched, FetchJob, Message, Pool
 from pagewarden.phases import report
 from pagewarden.records.pages import KeptPage
-from pagewarden.store import Collection
 from pagewarden.settings import FetchSettings
+from pagewarden.store import Collection
 from pagewarden_fetcher.fetcher import Fetcher
 from pagewarden_fetcher.stage import FetchStage
 

@@ -69,7 +69,3 @@ class Book:
         """Whether the version that a reading names is still in use."""
         entry = await self.entry(recipe.rpartition("@")[0])
         return entry is not None and recipe in map(entry.document.name_of, entry.document.layouts)
-
-
-async def is_current(store: Store, recipe: str) -> bool:
-    return await Book(store).is_current(recipe)

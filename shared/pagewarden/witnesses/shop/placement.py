@@ -90,8 +90,8 @@ def _vacant_boxes(page: Page) -> Iterator[int]:
         if len(words) > _LONGEST_NOTICE or matcher("markup_names", "role").search(names.replace(" current ", " ")):
             continue
         if words:
-            is_vacant = matcher("price_roles", "loading").match(fold(words)) or stock_from_text(words) is False
-            is_vacant = is_vacant and not any(map(str.isdigit, words)) and f"{names}|".count(" price |")
+            is_notice = bool(matcher("price_roles", "loading").match(fold(words))) or stock_from_text(words) is False
+            is_vacant = is_notice and not any(map(str.isdigit, words)) and " price |" in f"{names}|"
         else:
             is_vacant = " price " in names.split("|") and not _is_in_filled_price_box(page, node)
         if is_vacant and not why_unseen(page, node):
