@@ -24,8 +24,10 @@ from tests.support.waiting import until
 RESUME_WITHIN = 60
 HOSTS = 20
 THRESHOLD = 50
-# About half of what an emulated MongoDB can serve, so that a backlog is the doing of a kill and not of the load.
-CHECKS_A_SECOND = 3
+# With the checks that come with each kill, this is within what an emulated MongoDB can serve,
+# so that a backlog is the doing of a kill and not of the load.
+CHECKS_A_SECOND = 2
+CHECKS_A_KILL = 8
 
 
 class Chaos:
@@ -57,7 +59,12 @@ class Chaos:
         victims = [self.bus, self.mongo, *self.random.choices(self.services, k=kills - 2)]
         self.random.shuffle(victims)
         for victim in victims:
-            await asyncio.sleep(self.random.uniform(0.2, 3))
+            await asyncio.sleep(self.random.uniform(0.2, 2))
+            # Schedules bunch up, so each kill is given work to land on.
+            for name in self.random.sample(self.stored, min(CHECKS_A_KILL, len(self.stored))):
+                with suppress(nats.errors.Error):
+                    await team.client.publish("pagewarden.request.chaos.check", json.dumps({"id": name}).encode())
+            await asyncio.sleep(self.random.uniform(0.05, 1.5))
             victim.kill()
             self.kills[{self.bus: "bus", self.mongo: "database"}.get(victim) or victim.command[-3]] += 1
             victim.start()
@@ -150,6 +157,7 @@ def audit(chaos, events, dead_letters):
         "edges": expected.total(),
         "alerts": len(alerts),
         "repeated deliveries": len(hooks) - len({hook.headers["webhook-id"] for hook in hooks}),
+        "longest check in seconds": max(e["result"]["duration_ms"] for e in events if e["type"] == "checked") // 1000,
         "seconds to resume": chaos.recoveries,
     }
     return figures, faults

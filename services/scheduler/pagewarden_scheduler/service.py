@@ -22,4 +22,4 @@ async def install(runtime: Runtime) -> None:
     runtime.answer("pagewarden.query.>", Answers(store, publisher).handle, workers=16)
     # Here, because a scheduler always runs, while the services behind some queues may be scaled to zero.
     runtime.repeat("measure backlogs", lambda: measure_backlogs(publisher.jetstream), every=10)
-    runtime.repeat("sweep queues", lambda: sweep_finished_jobs(publisher.jetstream), every=60)
+    runtime.repeat("sweep queues", lambda: sweep_finished_jobs(publisher.jetstream), every=20)

@@ -34,10 +34,12 @@ async def sweep_finished_jobs(jetstream: JetStreamContext) -> None:
     """A killed NATS server can come back still holding jobs that were acknowledged, and would keep them for ever."""
     with translated("sweep the queues"):
         for queue in QUEUES.values():
-            floor = (await jetstream.consumer_info(queue.stream, queue.consumer)).ack_floor
-            state = (await jetstream.stream_info(queue.stream)).state
-            if floor and state.messages and state.first_seq <= floor.stream_seq:
-                await jetstream.purge_stream(queue.stream, seq=floor.stream_seq + 1)
+            consumer = await jetstream.consumer_info(queue.stream, queue.consumer)
+            # Only when idle: after redeliveries, NATS 2.9 can report an acknowledgement floor above an unfinished job.
+            if consumer.delivered and not consumer.num_pending and not consumer.num_ack_pending:
+                state = (await jetstream.stream_info(queue.stream)).state
+                if state.messages and state.first_seq <= consumer.delivered.stream_seq:
+                    await jetstream.purge_stream(queue.stream, seq=consumer.delivered.stream_seq + 1)
 
 
 async def _age(jetstream: JetStreamContext, stream: str, sequence: int) -> float:
