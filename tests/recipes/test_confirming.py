@@ -67,3 +67,19 @@ async def test_a_known_page_is_not_classified_again(stages, monkeypatch):
     await stages.check(page, kind=None)
     monkeypatch.delattr(Hearing, "read")
     assert (await stages.check(page.replace("<main>", '<main data-visit="2">'), kind=None)).entity == "product"
+
+
+@pytest.mark.parametrize(
+    "control", ['<a href="/cart/add">Add to cart</a>', '<input type="submit" value="Add to cart">']
+)
+async def test_a_buy_control_that_brings_no_plain_text_is_noticed(stages, control):
+    pages = (shop(f'<p class="price">$59.00</p><form>{each}</form>') for each in ("", "", control))
+    assert [await stages.value("in_stock", page) for page in pages] == [None, None, True]
+
+
+async def test_stock_that_returns_in_script_state_alone_is_noticed(stages):
+    def page(stock):
+        record = f'{{"product": {{"name": "Copper Kettle", "price": "59.00", "inStock": {stock}}}}}'
+        return shop(f'<p class="price">$59.00</p><script>window.state = {record}</script>')
+
+    assert [await stages.value("in_stock", page(stock)) for stock in ("null", "null", "true")] == [None, None, True]

@@ -127,3 +127,26 @@ async def test_the_appointment_example_alerts_once_when_an_earlier_slot_appears(
             assert [len(result["custom"]["slots"]) for result in results] == [3, 0, 3, 3]
             await until(lambda: team.seen("repaired"))
             assert [event["alert"] for event in team.seen("alert")] == ["early slot"]
+
+
+def links(titles):
+    items = "".join(f'<li><a href="/jobs/{title.replace(" ", "-")}">{title}</a></li>' for title in titles)
+    return f'<!doctype html><html lang="en"><title>Careers</title><main><h1>Careers</h1><ul class="jobs">{items}</ul>'
+
+
+JOBS = ["Backend Engineer", "Product Designer", "Data Analyst", "Sales Manager"]
+
+
+async def test_a_selectors_one_link_may_gain_siblings(stages):
+    watch = {"fields": {"jobs": {"type": "text", "selector": "ul.jobs li"}}}
+    assert [await stages.value("jobs", links(JOBS[:n]), **watch) for n in (1, 2)] == [JOBS[0], "\n".join(JOBS[:2])]
+
+
+async def test_a_list_selector_that_ends_in_an_attribute_gives_that_attribute(stages):
+    watch = {"fields": {"jobs": {"type": "list", "selector": "//ul/li/a/@href"}}}
+    assert await stages.value("jobs", links(JOBS[:2]), **watch) == ["/jobs/Backend-Engineer", "/jobs/Product-Designer"]
+
+
+async def test_a_known_index_is_still_read_when_one_item_is_left(stages):
+    for titles in (JOBS, JOBS[:1]):
+        assert [item["title"] for item in await stages.value("items", links(titles), kind="job_index")] == titles

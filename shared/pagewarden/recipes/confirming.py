@@ -119,15 +119,23 @@ def _reheard(question: Question, heard: Heard, recipe: FieldRecipe | None) -> Ve
 
 
 def _declared(question: Question, *, has_value: bool) -> list[Claim]:
-    """A needed value may come back in script state alone, which no wording shows."""
+    """An awaited value may come back in script state alone, which no wording shows."""
     field = question.field
-    finders = (*field.declared, *(field.state if question.is_needed and not has_value else ()))
+    finders = (*field.declared, *(field.state if _is_awaited(question) and not has_value else ()))
     return [claim for find in finders for claim in find(question.inquiry, field)]
+
+
+def _is_awaited(question: Question) -> bool:
+    """Stock is optional, but its return is what people watch for."""
+    return question.is_needed or question.field.type == "bool"
 
 
 def _located(question: Question, heard: Heard) -> Claim | None:
     page = question.inquiry.page
-    for spot in spots_at(page, heard.locator) if heard.locator else ():
+    spots = spots_at(page, heard.locator) if heard.locator else []
+    if len(spots) > 1 and heard.locator and heard.locator.way == "given":  # its one match has gained siblings
+        return None
+    for spot in spots:
         claim = claim_at(page, question.field, spot, heard.tolerated)
         if claim and not claim.dismissed and context_at(spot) == heard.context:
             return claim
@@ -190,6 +198,8 @@ def _scripts_that_count(hearing: Hearing) -> list[int] | None:
         winner = found.verdict.winner
         if found.question.is_needed and not winner:
             return None
+        if _is_awaited(found.question) and not winner:  # it would come back in the item's own record
+            decisive += (claim for claims in found.question.inquiry.heard.values() for claim in claims)
         if found.verdict.outcome in ("arbitrated", "ambiguous"):
             decisive += found.question.inquiry.heard.get(found.question.field.name, ())
         elif winner and all(claim.origin.source == "state" for claim in winner.claims):

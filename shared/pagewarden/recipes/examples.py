@@ -34,6 +34,7 @@ _WORD = re.compile(r"[^\W_]+")
 _DIGITS = re.compile(r"\d+")
 _LAST_WORDS = re.compile(r"(?:[^\W\d_]+[^\w]*){0,3}$")
 _FIRST_WORD = re.compile(r"\s*(?:[^\w\s]+|[^\W\d_]+)")
+_OPENING_LABEL = re.compile(r"[^\W\d_][^\d:：]{1,48}(?::(?= )|：)")
 _LINKS = (("a", "href"), ("img", "src"), ("img", "data-src"))
 _TEXT_ATTRIBUTES = ("datetime", "title", "alt", "aria-label", "value", "content")
 # What makes one of several places that show an example the one that is meant.
@@ -140,6 +141,10 @@ def _likely_runs(page: Page, field: Field, value: Value) -> Iterator[int]:
 
 
 def _with_cuts(page: Page, field: Field, value: Value, spots: list[Spot]) -> Iterator[Spot]:
+    # A figure can be read from "Weight: 12 kg" whole, but then nothing would tie it to its label.
+    for spot in spots[:1] if field.type != "text" and not field.checks else ():
+        if not spot.attribute and (label := _OPENING_LABEL.match(text_at(page, spot))):
+            yield replace(spot, before=label[0])
     yield from spots
     for spot in spots:
         text = text_at(page, spot)[:_LONGEST_RUN]

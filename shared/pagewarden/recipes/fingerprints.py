@@ -10,10 +10,11 @@ from pagewarden.page import Page
 from pagewarden.page.heading import main_headings
 from pagewarden.page.labels import LONGEST_LABEL, label_key
 from pagewarden.page.likeness import likeness
-from pagewarden.page.nodes import children, contains, lineage, name_words, names_of, text_of, word_set
+from pagewarden.page.nodes import contains, lineage, name_words, names_of, text_of, word_set
 from pagewarden.recipes.model import Fingerprint
 from pagewarden.recipes.selectors import stable_names, tag_of
 from pagewarden.recipes.spots import Spot, runs_in, text_at, texts_beside, words_in
+from pagewarden.recipes.twins import caption_of, column_heads, names_around
 from pagewarden.vocabulary import fold
 
 # What each sign adds to the evidence that a spot is the remembered one, or takes from it.
@@ -52,7 +53,11 @@ def fingerprint(page: Page, spot: Spot, tolerated: str | None = None) -> Fingerp
     own = surroundings(page, spot)
     near = (islice(texts_beside(spot.anchor, forward=forward), _LABELS_REACH) for forward in (False, True))
     labels = {_plain(label) for runs in near for run in runs if (label := as_label(run))}
-    return own.model_copy(update={"other_labels": sorted(labels - {own.label}), "tolerated": tolerated})
+    among = [] if own.is_heading else names_around(page, spot)
+    if any(each.is_newest and each.tag == "article" and each.name == own.label for each in among):
+        # The headline of the newest post is no label: tomorrow's will have another.
+        own, labels = own.model_copy(update={"label": "", "is_labelled": False, "next_text": ""}), set()
+    return own.model_copy(update={"other_labels": sorted(labels - {own.label}), "among": among, "tolerated": tolerated})
 
 
 def surroundings(page: Page, spot: Spot) -> Fingerprint:
@@ -123,6 +128,8 @@ def label_of(spot: Spot) -> tuple[str, bool]:
         # Over several rows, a head says what sort of value this is, but not whose.
         table = next(each for each in lineage(spot.node) if each.tag == "table")
         return head, len(table.css("tr")) == 2
+    if caption := caption_of(spot.node):
+        return text_of(caption), True
     has_colon = False
     for run in texts_beside(spot.anchor, forward=False):
         words = words_in(run)
@@ -134,14 +141,8 @@ def label_of(spot: Spot) -> tuple[str, bool]:
 
 
 def column_head(node: LexborNode) -> str:
-    cell = next((each for each in islice(lineage(node), _LEVELS) if each.tag == "td"), None)
-    table = next((each for each in lineage(cell) if each.tag == "table"), None) if cell else None
-    top = table.css_first("tr") if table else None
-    if cell is None or cell.parent is None or top is None:
-        return ""
-    heads, cells = children(top), [each.mem_id for each in children(cell.parent)]
-    is_headed = 1 < len(heads) == len(cells) and all(head.tag == "th" for head in heads)
-    return text_of(heads[cells.index(cell.mem_id)]) if is_headed else ""
+    heads, own = column_heads(node)
+    return text_of(heads[own]) if heads else ""
 
 
 def is_label(spot: Spot) -> bool:
@@ -169,7 +170,7 @@ def _opens_a_pair(box: LexborNode) -> bool:
     """The first of two boxes in a row, beside another such row."""
     row = box.parent
     cells = list(islice(row.iter(), 3)) if row else []
-    if row is None or len(cells) != 2 or cells[0].mem_id != box.mem_id:
+    if row is None or len(cells) != 2 or cells[0].mem_id != box.mem_id or caption_of(box):
         return False
     return box.tag == "td" or any(
         other.tag == row.tag and [each.tag for each in islice(other.iter(), 3)] == [each.tag for each in cells]

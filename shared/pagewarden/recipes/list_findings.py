@@ -6,7 +6,7 @@ from dataclasses import replace
 from pagewarden.errors import PageError
 from pagewarden.kinds.definition import Field
 from pagewarden.kinds.parsers import sameness
-from pagewarden.lists.emptiness import is_loading
+from pagewarden.lists.emptiness import empty_notice, is_loading
 from pagewarden.lists.entries import ListClaim
 from pagewarden.reading.pipeline import Question, judge_freely
 from pagewarden.recipes.examples import fitted, meanings
@@ -98,6 +98,12 @@ def list_by_memory(question: Question, known: Sequence[FieldRecipe], last: objec
 
 def list_by_witnesses(question: Question, known: Sequence[FieldRecipe], free: Verdict) -> Finding:
     page, members, value = question.inquiry.page, members_for(question), free.value
+    if free.outcome == "absent" and not is_loading(page) and not empty_notice(page):
+        # A list that has shrunk may be too short to be known at first sight.
+        for recipe in (each for each in known if each.members and each.locators[0].way == "css"):
+            claim = recall_list(page, members, recipe, recipe.locators[0])
+            if claim and claim.origin.node and title_of(claim.origin.node) == recipe.fingerprint.label != "":
+                return Finding(question, list_verdict(question, claim), [recipe])
     if not value or free.winner is None:
         return Finding(question, free, known if free.winner else ())
     claims = free.winner.claims

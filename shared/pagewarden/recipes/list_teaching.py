@@ -17,9 +17,10 @@ from pagewarden.recipes.data_paths import data_at, state_places
 from pagewarden.recipes.examples import aptness, meanings, spots_showing
 from pagewarden.recipes.fingerprints import form_of
 from pagewarden.recipes.listing import Members, Row, common_ancestor, list_recipe, read_list, title_of
-from pagewarden.recipes.model import FieldRecipe, Locator
+from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
 from pagewarden.recipes.selectors import selected
 from pagewarden.recipes.spots import MEMORY, Spot, claim_at, runs_in, spot_of_run, text_at
+from pagewarden.recipes.taken import TAKEN, is_flagged_taken
 from pagewarden.recipes.teaching import Taught, not_on_the_page
 from pagewarden.request import FieldSpec
 from pagewarden.witnesses.claim import Claim, Value
@@ -116,15 +117,23 @@ def from_item_selector(page: Page, spec: FieldSpec) -> Taught | None:
 
 
 def recall_list(page: Page, members: Members, recipe: FieldRecipe, locator: Locator) -> Claim | None:
+    if not recipe.members.keys() <= members.keys():  # learned before the watch's fields were edited
+        return None
     if locator.way != "state":
         return read_list(page, members, recipe, locator)
     for datum in data_at(page, locator)[:1]:
         if isinstance(datum.value, list):
-            records = [_json_record(page, members, recipe, member) for member in datum.value]
+            offered = (each for each in datum.value if not _is_left_out(recipe, each))
+            records = [_json_record(page, members, recipe, member) for member in offered]
             if not records or all(any(record[name] is not None for record in records) for name in recipe.members):
                 values: list[Value] = [record.get("") or record for record in records]
                 return Claim(MEMORY, values, Origin("state", datum.origin.path), f"{len(values)} listed")
     return None
+
+
+def _is_left_out(recipe: FieldRecipe, member: Any) -> bool:
+    asked = [step for inner in recipe.members.values() for step in inner.locators[0].steps]
+    return recipe.fingerprint.tolerated != TAKEN and is_flagged_taken(member, asked)
 
 
 def _json_record(page: Page, members: Members, recipe: FieldRecipe, member: Any) -> dict[str, Value | None]:
@@ -144,6 +153,9 @@ def _in_json(page: Page, members: Members, records: Sequence[Record]) -> Taught 
             if all(found):
                 inner = {name: recipe for keys in found for name, recipe in (keys or {}).items()}
                 recipe = FieldRecipe(locators=[Locator(way="state", at=block, steps=steps)], members=inner)
+                offered = [each for each in listed if not _is_left_out(recipe, each)]
+                if not all(any(_keys_of(page, members, r, each) for each in offered) for r in records):
+                    recipe = recipe.model_copy(update={"fingerprint": Fingerprint(tolerated=TAKEN)})
                 if claim := recall_list(page, members, recipe, recipe.locators[0]):
                     return recipe, claim
     return None

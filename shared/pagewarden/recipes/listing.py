@@ -15,7 +15,9 @@ from pagewarden.recipes.fingerprints import column_head, form_of, label_of
 from pagewarden.recipes.locating import locator_for, placed
 from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
 from pagewarden.recipes.selectors import named_selector, path_selector, selected, stable_names, tag_of
+from pagewarden.recipes.slots import head_over, is_a_days_list, is_over, slot_among
 from pagewarden.recipes.spots import MEMORY, Spot, claim_at, runs_in, text_at
+from pagewarden.recipes.taken import TAKEN, is_taken
 from pagewarden.witnesses.claim import Claim, Value
 from pagewarden.witnesses.declared import LONGEST_SNIPPET
 from pagewarden.witnesses.regions import why_unseen
@@ -26,22 +28,29 @@ Row = dict[str, Spot]
 
 _LEVELS_CLIMBED = 5
 _MOST = 0.5
+_GROUP, _HEAD = "group", "head"
 _ITEM_TAGS = ("li", "tr", "option", "article", "dd")
 
 
 def list_recipe(page: Page, members: Members, rows: Sequence[Row]) -> FieldRecipe | None:
     """None unless it finds each of the rows again."""
-    items = _items_of(rows)
+    cited = ([spot.node for spot in row.values()] for row in rows)
+    slots = [slot for nodes in cited if (slot := slot_among(nodes, common_ancestor(nodes)))]
+    items, group = (
+        ([each.node for each in slots], slots[0].group) if len(slots) == len(rows) else (_items_of(rows), None)
+    )
     wanted = [{name: _value(page, members[name], spot) for name, spot in row.items()} for row in rows]
     inner: dict[str, FieldRecipe] = {}
     for item, row in zip(items, rows, strict=True):
         inner |= {name: _member_recipe(page, item, spot) for name, spot in row.items() if name not in inner}
-    title = Fingerprint(label=title_of(_holder(items)))
-    for locators in _item_locators(page, items):
-        recipe = FieldRecipe(locators=locators, members=inner, fingerprint=title, witnessed=False)
-        records = [record for _, record in _records(page, members, recipe, locators[0])]
-        if all(any(each.items() <= record.items() for record in records) for each in wanted):
-            return recipe
+    cites_taken = any(_is_taken(members, item, row) for item, row in zip(items, rows, strict=True))
+    kept = Fingerprint(tolerated=TAKEN if cites_taken else None)
+    for locators in _item_locators(page, items, group):
+        recipe = FieldRecipe(locators=locators, members=inner, fingerprint=kept, witnessed=False)
+        found = _records(page, members, recipe, locators[0])
+        if all(any(each.items() <= record.items() for _, record, _ in found) for each in wanted):
+            title = title_of(_holder([item for item, _, _ in found]))
+            return recipe.model_copy(update={"fingerprint": kept.model_copy(update={"label": title})})
     return None
 
 
@@ -51,13 +60,14 @@ def read_list(page: Page, members: Members, recipe: FieldRecipe, locator: Locato
     if not found:
         return None
     for name in recipe.members:
-        if sum(record[name] is not None for _, record in found) < _MOST * len(found):
+        if sum(record[name] is not None for _, record, _ in found) < _MOST * len(found):
             return None
-    holder = _holder([item for item, _ in found])
+    holder = _holder([item for item, _, _ in found])
     if locator.way == "path" and title_of(holder) != recipe.fingerprint.label:
         return None
-    values: list[Value] = [record.get("") or record for _, record in found]
-    snippet = f"{len(values)} listed: " + "; ".join(text_of(item) for item, _ in found[:3])
+    offered = [(item, record) for item, record, taken in found if not taken]
+    values: list[Value] = [record.get("") or record for _, record in offered]
+    snippet = f"{len(values)} listed: " + "; ".join(text_of(item) for item, _ in offered[:3])
     return Claim(MEMORY, values, Origin("dom", node=holder), snippet[:LONGEST_SNIPPET])
 
 
@@ -69,18 +79,32 @@ def verified_empty(page: Page) -> Claim | None:
 
 def _records(
     page: Page, members: Members, recipe: FieldRecipe, locator: Locator
-) -> list[tuple[LexborNode, dict[str, Value | None]]]:
+) -> list[tuple[LexborNode, dict[str, Value | None], bool]]:
+    """Each item, its values, and whether it is taken."""
     found = []
-    for item in (spot.node for spot in selected(page, locator.at)):
+    for match in selected(page, locator.at):
+        item = match.node
         if why_unseen(page, item) in ("it is hidden", "it is struck through") or _is_head_row(item):
             continue
         spots = {name: _member_spot(item, member) for name, member in recipe.members.items()}
+        if "" in spots and (match.attribute or match.run is not None):
+            spots[""] = match
         record = {name: _value(page, field, spots.get(name)) for name, field in members.items()}
         typed = [record[name] for name in spots if members[name].type != "text"] or list(record.values())
         # To leave out what is built as an item would give part of the list as the whole.
         if any(value is not None for value in typed) or (len(spots) > 1 and all(spots.values())):
-            found.append((item, record))
+            taken = recipe.fingerprint.tolerated != TAKEN and _is_taken(members, item, spots)
+            found.append((item, record, taken))
     return found
+
+
+def _is_taken(members: Members, item: LexborNode, spots: Mapping[str, Spot | None]) -> bool:
+    """A record with a link is a thing with its own page, and one with a yes or no says for itself how it stands."""
+    types = {field.type for field in members.values()}
+    nodes = [spot.node for spot in spots.values() if spot and len(spots) == 1]
+    is_dated = not types.isdisjoint(("date", "datetime"))
+    is_own_judge = "bool" in types or ("url" in types and not is_dated)
+    return not is_own_judge and is_taken(item, nodes, is_dated=is_dated)
 
 
 def _is_head_row(item: LexborNode) -> bool:
@@ -96,6 +120,8 @@ def _value(page: Page, field: Field, spot: Spot | None) -> Value | None:
 def _member_spot(item: LexborNode, member: FieldRecipe) -> Spot | None:
     locator = member.locators[0]
     node: LexborNode | None = item
+    if locator.at in (_GROUP, _HEAD) and locator.way == "path":
+        return _in_group(item, member)
     if locator.way == "css":
         node = item.css_first(locator.at)
     elif locator.way == "label":
@@ -107,15 +133,28 @@ def _member_spot(item: LexborNode, member: FieldRecipe) -> Spot | None:
     return placed(Spot(node), locator) if node else None
 
 
+def _in_group(item: LexborNode, member: FieldRecipe) -> Spot | None:
+    """A value that items share, such as their day. The first step says how far up their group is."""
+    levels, *steps = (int(str(step)) for step in member.locators[0].steps)
+    node = head_over(item) if member.locators[0].at == _HEAD else next(islice(lineage(item), levels, None), None)
+    for step in steps:
+        node = next(islice(children(node), step, None), None) if node else None
+    return placed(Spot(node), member.locators[0]) if node else None
+
+
 def _member_recipe(page: Page, item: LexborNode, spot: Spot) -> FieldRecipe:
-    chain = list(lineage(spot.node))
-    chain = chain[: [each.mem_id for each in chain].index(item.mem_id)]
+    head = head_over(item) if not contains(item, spot.node) and is_over(item, spot.node) else None
+    chain, group = list(lineage(spot.node)), head or common_ancestor([item, spot.node])
+    chain = chain[: [each.mem_id for each in chain].index(group.mem_id)]
     steps: list[str | int | dict[str, str]] = [
         [other.mem_id for other in children(each.parent)].index(each.mem_id) for each in reversed(chain) if each.parent
     ]
     locator = locator_for(spot, "path", "item").model_copy(update={"steps": steps})
-    if chain and item.tag == "tr" and (head := label_key(column_head(spot.node))):
-        locator = locator_for(spot, "label", head).model_copy(update={"steps": steps[1:]})
+    if group.mem_id != item.mem_id:
+        levels = 0 if head else [each.mem_id for each in lineage(item)].index(group.mem_id)
+        locator = locator_for(spot, "path", _HEAD if head else _GROUP).model_copy(update={"steps": [levels, *steps]})
+    elif chain and item.tag == "tr" and (label := label_key(column_head(spot.node))):
+        locator = locator_for(spot, "label", label).model_copy(update={"steps": steps[1:]})
     elif chain and (name := named_selector(item, spot.node, text_at(page, spot))):
         locator = locator_for(spot, "css", name)
     elif chain and len(item.css(tag_of(spot.node))) == 1:
@@ -162,14 +201,17 @@ def title_of(holder: LexborNode) -> str:
     return form_of(title := label_key(label_of(Spot(holder))[0][:LONGEST_LABEL])) or title
 
 
-def _item_locators(page: Page, items: Sequence[LexborNode]) -> Iterator[list[Locator]]:
+def _item_locators(page: Page, items: Sequence[LexborNode], group: LexborNode | None) -> Iterator[list[Locator]]:
     """By the holder's names where it has some. A holder with twins is one group of the list, not all of it."""
     holder = _holder(items)
+    if group and group.parent and contains(group, holder):
+        holder = group.parent
     for outer in islice(lineage(holder), _LEVELS_CLIMBED):
-        if outer.parent and _is_one_group(outer, items[0]) and outer.tag != "body":
+        is_a_day = outer.mem_id == holder.mem_id and is_a_days_list(page, outer)
+        if outer.parent and (is_a_day or _is_one_group(outer, items[0])) and outer.tag != "body":
             holder = outer.parent
     between = [each for each in lineage(items[0]) if contains(holder, each)][1:-1]
-    tail = "".join(f" > {tag_of(each)}" for each in reversed(between)) + f" > {_item_step(items)}"
+    tail = "".join(f" > {_between_step(each, group)}" for each in reversed(between)) + f" > {_item_step(items)}"
     name, path = named_selector(page.body, holder), "body" if holder.tag == "body" else path_selector(holder)
     locators = [Locator(way="css", at=name + tail)] if name else []
     locators += [Locator(way="path", at=path + tail)] if path else []
@@ -177,6 +219,11 @@ def _item_locators(page: Page, items: Sequence[LexborNode]) -> Iterator[list[Loc
     if not name and own != tag_of(items[0]) and all(contains(holder, node) for node in page.body.css(own)):
         locators.insert(0, Locator(way="css", at=own))
     yield from (locators[start:] for start in range(len(locators)))
+
+
+def _between_step(node: LexborNode, group: LexborNode | None) -> str:
+    is_group = group is not None and node.mem_id == group.mem_id and node.tag != "tr"
+    return tag_of(node) + next((name for name in stable_names(node) if is_group and name[0] == "."), "")
 
 
 def _is_one_group(node: LexborNode, item: LexborNode) -> bool:

@@ -14,6 +14,7 @@ from pagewarden.recipes.fingerprints import as_label, column_head
 from pagewarden.recipes.model import Fingerprint, Locator
 from pagewarden.recipes.selectors import named_selector, path_selector, selected
 from pagewarden.recipes.spots import Spot, own_runs, runs_in, spot_of_run, text_at, texts_beside, words_in
+from pagewarden.recipes.twins import captioned_by
 from pagewarden.values.text import text_key
 
 IN_THE_TREE = ("css", "path", "label", "given")
@@ -66,7 +67,10 @@ def _by_opening(page: Page) -> dict[str, list[int]]:
 def _first_of_value(label: LexborNode) -> LexborNode | None:
     """Where a value is missing, the next words are another label."""
     value = next((run for run in texts_beside(label, forward=True) if text_key(words_in(run))), None)
-    return None if value is None or as_label(value) == words_in(value) else value
+    if value is None or as_label(value) == words_in(value):
+        return None
+    is_next_line = label.parent and value.parent and label.parent.tag == value.parent.tag in ("li", "p")
+    return None if is_next_line and as_label(value) else value
 
 
 def _beside_label(page: Page, locator: Locator) -> list[Spot]:
@@ -77,6 +81,8 @@ def _beside_label(page: Page, locator: Locator) -> list[Spot]:
         opening, colon, rest = words.replace("：", ":").partition(":")
         if text_key(rest):
             spots.append(replace(spot_of_run(label), before=words[: len(opening + colon)]))
+        elif value := captioned_by(text.owners[number]):
+            spots.append(Spot(value, before=locator.before))
         elif value := _first_of_value(label):
             first = spot_of_run(value)
             widest = [node for node in lineage(first.node) if not contains(node, label)][-1:]

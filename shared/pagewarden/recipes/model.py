@@ -34,6 +34,19 @@ class Locator(BaseModel, frozen=True):
         return " ".join(filter(None, (place.get(self.way, f"{self.way} {self.at}"), *steps, piece, cut)))
 
 
+class Among(BaseModel, frozen=True):
+    """The name of a row, card or column, and the names of those that are built like it."""
+
+    name: str
+    others: list[str]
+    is_newest: bool = Field(False, description="It heads what looks like a feed, so its place may be what is meant")
+    tag: str = Field(description="Of the element that is repeated; `td` for a column")
+
+    @property
+    def is_column(self) -> bool:
+        return self.tag == "td"
+
+
 class Fingerprint(BaseModel, frozen=True):
     """The surroundings of a value. It holds nothing of the value but its form."""
 
@@ -45,6 +58,7 @@ class Fingerprint(BaseModel, frozen=True):
     is_labelled: bool = Field(False, description="Markup or a colon says that this text is a label")
     next_text: str = ""
     other_labels: list[str] = Field([], description="Labels nearby, which belong to other values")
+    among: list[Among] = []
     decoys: list[str] = Field([], description="Digests of the surroundings of other amounts")
     form: str = ""
     is_heading: bool = False

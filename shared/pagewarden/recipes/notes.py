@@ -1,6 +1,7 @@
 """What the last full hearing of one page showed, so that the next check knows where to look."""
 
 import re
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from pydantic import BaseModel, Field, JsonValue
@@ -12,11 +13,13 @@ from pagewarden.reading.report import Vetting
 from pagewarden.recipes.model import Locator
 from pagewarden.request import KindName, ReadRequest
 from pagewarden.store import Document
+from pagewarden.values.stock import is_buy_control, stock_from_text
 
 _KEPT_FOR = 30 * 86400
-# Links are left out because menus and carousels, which are made of them, change from visit to visit.
-_NOT_WORDING = ["script", "style", "svg", "noscript", "template", "a", "nav", "footer"]
+_NOT_WORDING = ["script", "style", "svg", "noscript", "template", "nav", "footer"]
 _SHOWN_OR_NOT = ":is([hidden], [disabled], [style*=none], [style*=line-through], [class*=hid], .d-none, del, s, strike)"
+_BUTTONS = "input:is([type=submit], [type=button])"
+_LONGEST_CONTROL = 40
 _FROM_A_DIGIT = re.compile(rb"[0-9][0-9A-Za-z.,:-]*")
 
 
@@ -73,9 +76,23 @@ def request_digest(request: ReadRequest) -> str:
 
 @per_page
 def seal_of(page: Page) -> Seal:
-    """Digests of the page's words, without its figures and with them. The walk is made in C."""
+    """Digests of the page's words, without its figures and links, and with them."""
     copy = page.body.clone()
     copy.strip_tags(_NOT_WORDING, recursive=True)
+    whole = copy.text(separator=" ", strip=True).encode(errors="replace")
+    # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.
+    controls = [link.text() for link in copy.css("a")] + [each.attrs.sget("value") for each in copy.css(_BUTTONS)]
+    stock = sorted(filter(_speaks_of_stock, (each.strip() for each in controls)))
+    copy.strip_tags(["a"], recursive=True)
     text = copy.text(separator=" ", strip=True).encode(errors="replace")
-    wording = digest(str(len(copy.css(_SHOWN_OR_NOT))), _FROM_A_DIGIT.sub(b"0", text))
-    return Seal(wording, digest(text))
+    wording = digest(str(len(copy.css(_SHOWN_OR_NOT))), _FROM_A_DIGIT.sub(b"0", text), *stock)
+    return Seal(wording, digest(whole))
+
+
+def _speaks_of_stock(text: str) -> bool:
+    return 0 < len(text) <= _LONGEST_CONTROL and _is_stock_wording(text)
+
+
+@lru_cache(maxsize=2**15)
+def _is_stock_wording(text: str) -> bool:
+    return is_buy_control(text) or stock_from_text(text) is not None

@@ -8,15 +8,18 @@ from pagewarden.page import Page
 from pagewarden.page.data import Datum, Origin
 from pagewarden.page.heading import main_headings
 from pagewarden.page.labels import label_key
-from pagewarden.page.likeness import likeness
+from pagewarden.page.likeness import coverage, likeness
+from pagewarden.page.nodes import name_words
 from pagewarden.page.prose import prose
 from pagewarden.recipes.data_paths import data_at, state_places
 from pagewarden.recipes.examples import spots_showing
 from pagewarden.recipes.fingerprints import RULED_OUT, form_of, is_label, resemblance, surroundings
 from pagewarden.recipes.locating import IN_THE_TREE, spots_at
-from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
+from pagewarden.recipes.model import Among, FieldRecipe, Fingerprint, Locator
 from pagewarden.recipes.selectors import is_positional
 from pagewarden.recipes.spots import MEMORY, Spot, claim_at, text_at
+from pagewarden.recipes.twins import is_its_own, spots_named
+from pagewarden.vocabulary import matcher
 from pagewarden.witnesses.claim import Claim, Value
 from pagewarden.witnesses.declared import snippet_of
 from pagewarden.witnesses.regions import OTHER_ITEM
@@ -30,6 +33,7 @@ _BY_NAME, _BY_POSITION, _AS_GIVEN = 2.5, 1.5, 3.5
 # What other voices for the same value add.
 _DECLARED, _WITNESSED, _BOTH = 3.0, 3.0, 3.5
 _AS_LAST_TIME = 4.0
+_UNDER_ITS_NAME = 3.0
 # As at first sight, the declaration wins for a name, once no locator ties that to a heading.
 _DECLARED_NAME = 7.0
 _SHORTEST_TELLING_VALUE = 4
@@ -135,12 +139,34 @@ def _at_spot(page: Page, wanted: Field, recipe: FieldRecipe, spot: Spot, by: lis
     found = surroundings(page, spot)
     if (alike := resemblance(known, found)) < RULED_OUT / 2:
         return None
+    owned = [is_its_own(page, spot, each, may_be_renamed=known.is_labelled) for each in _bound_to(wanted, recipe)]
+    if False in owned:
+        return None
+    is_named = bool(owned) and all(owned) and (found.label != known.label or not known.is_labelled)
+    alike += _UNDER_ITS_NAME * is_named
     # Telling a card from the item is a guess, which yields to a label and a position that both still hold.
     if claim.dismissed == OTHER_ITEM and {"label", "path"} <= {each.way for each in by} and not wanted.checks:
         claim = replace(claim, dismissed=None)
     weights = sorted(map(_weight, by), reverse=True)
     # A name and a position that lead to one place are hardly two signs.
     return Sighted(claim, spot, found, alike + sum(weights[:1]) + sum(weights[1:]) / 3, 0, list(by))
+
+
+def _bound_to(wanted: Field, recipe: FieldRecipe) -> list[Among]:
+    """The names that a taught value goes with. "The latest" or a selector by position means whichever row is there."""
+    first = recipe.locators[0]
+    is_by_rank = matcher("lists", "ranks").search(name_words(wanted.name)) or (
+        first.way == "given" and is_positional(first.at)
+    )
+    among = recipe.fingerprint.among if recipe.is_taught and not wanted.checks else []
+    called = name_words(wanted.name)
+    is_dated = wanted.type in ("date", "datetime")
+
+    def is_meant(each: Among) -> bool:
+        is_by_place = is_by_rank or each.is_newest or (is_dated and not recipe.fingerprint.is_labelled)
+        return each.is_column or not is_by_place or coverage(each.name, called) == 1
+
+    return list(filter(is_meant, among))
 
 
 def _weight(locator: Locator) -> float:
@@ -185,6 +211,7 @@ def _lookalikes(
     spots = [Spot(node) for node in main_headings(page)] if known.is_heading else []
     for value in (last, witnessed.value if witnessed else None):
         spots += spots_showing(page, wanted, [value])[:_MOST_CANDIDATES] if value is not None else []
+    spots += [spot for each in _bound_to(wanted, recipe) for spot in spots_named(page, each)]
     if known.label and not any(locator.way == "label" for locator in recipe.locators):
         spots += spots_at(page, Locator(way="label", at=known.label))
     alike = {label_key(run) for _, run in text.short_runs(len(known.label) * 3) if likeness(run, known.label) >= 0.5}

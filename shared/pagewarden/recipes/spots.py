@@ -11,6 +11,7 @@ from pagewarden.page import Page, per_page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Origin, Visible
 from pagewarden.page.nodes import BLOCK_TAGS, UNSEEN_TAGS, contains, lineage
+from pagewarden.recipes.taken import is_switched_off
 from pagewarden.values.stock import is_buy_control, stock_from_text
 from pagewarden.values.text import clean_text
 from pagewarden.witnesses.claim import Claim, Value
@@ -161,7 +162,7 @@ def _parsed(page: Page, field: Field, text: str, attribute: str | None = None) -
 
 def _stock(spot: Spot, text: str) -> bool | None:
     if is_buy_control(text):
-        is_off = any("disabled" in each.attrs or "disabled" in each.attrs.sget("class") for each in lineage(spot.node))
+        is_off = any(map(is_switched_off, lineage(spot.node)))
         return None if is_off else True
     return stock_from_text(text)
 
