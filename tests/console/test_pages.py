@@ -31,7 +31,7 @@ async def test_from_a_pasted_url_to_a_delivered_alert(page, site):
     site.pages |= {"/kettle": product(60), "/hook": 200}
     await read(page, f"{site.url}/kettle")
     await expect(page.locator('[data-field="price"]')).to_contain_text("100%")
-    await expect(page.locator('[data-field="price"] q')).to_contain_text("€60.00")
+    await expect(page.locator('[data-field="price"] summary q')).to_contain_text("€60.00")
     await expect(page.locator('[data-phase="fetch"]')).to_have_class("done")
     await page.get_by_label("Value: Price falls below").fill("cheap")
     await page.get_by_label("Webhook").fill(f"{site.url}/hook")
@@ -56,7 +56,7 @@ async def test_pointing_at_an_element_teaches_a_watch(system, page, team, site):
     await page.frame_locator("#page").get_by_text("€48.00").click()
     await expect(page.get_by_label("The right value")).to_have_value("€48.00")
     await page.get_by_role("button", name="Teach").click()
-    await expect(value_of(page, "price")).to_have_text("48")
+    await expect(value_of(page, "price")).to_have_text("48 EUR")
     site.pages["/kettle"] = with_trade_price(61, 47)
     assert (await team.check("kettle"))["product"]["price"] == 47
 

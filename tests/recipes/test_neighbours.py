@@ -77,3 +77,26 @@ async def test_the_first_entry_of_a_feed_is_whichever_is_newest(stages):
 async def test_an_emptied_line_does_not_take_the_next_line(stages):
     pages = [LINES([("Finish", finish), ("Lid", "Black")]) for finish in ("Red", "")]
     assert await values(stages, pages, "Red", "colour", "text") == ["Red", None]
+
+
+@pytest.mark.parametrize("nothing", ["–", ""])
+async def test_a_dash_or_a_blank_in_place_of_a_text_is_no_value(stages, nothing):
+    pages = [ROWS([("Colour", colour), ("Size", "Large")]) for colour in ("Deep red", nothing, "Sky blue")]
+    assert await values(stages, pages, "Deep red", "colour", "text") == ["Deep red", None, "Sky blue"]
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "example", "of"),
+    [
+        (("128 GB", "256 GB", "512 GB"), ("3 left", "5 left", "7 left"), "3", "number"),
+        (
+            ("The plan for one person", "The plan for two people", "The plan for a team"),
+            ("£3", "£5", "£7"),
+            "3",
+            "money",
+        ),
+    ],
+)
+async def test_the_first_of_some_sizes_or_priced_things_goes_with_its_name(stages, names, cells, example, of):
+    rows = list(zip(names, cells, strict=True))
+    assert await values(stages, [ROWS(rows), ROWS(rows[::-1])], example, of=of) == [3, 3]

@@ -79,13 +79,12 @@ async def test_waiting_for_a_check_skips_one_that_was_already_in_flight(watch, t
     assert (await waiting)["product"]["price"] == 52
 
 
-async def test_validators_are_dropped_when_another_watch_repairs_the_recipe(team, site):
-    site.pages["/tagged"] = Answer(product(60, declared=False), headers={"ETag": '"v1"'})
+async def test_validators_are_dropped_when_the_recipe_is_rolled_back(system, team, site):
+    site.pages["/tagged"] = product(60, declared=False)
     await team.put(**definition(site, "tagged"))
+    site.pages["/tagged"] = Answer(product(60, declared=False, style="cost"), headers={"ETag": '"v2"'})
+    for _ in range(2):
+        await team.check("tagged")
+    system.json("recipe", "rollback", site.url.removeprefix("http://"))
     await team.check("tagged")
-    site.pages["/other"] = product(70, "Tin kettle", declared=False)
-    await team.put(**definition(site, "other"))
-    site.pages["/other"] = product(70, "Tin kettle", declared=False, style="cost")
-    await team.check("other")
-    await team.check("tagged")
-    assert [visit.headers["If-None-Match"] for visit in site.visits_to("/tagged")] == [None, '"v1"', None]
+    assert [visit.headers["If-None-Match"] for visit in site.visits_to("/tagged")] == [None, None, '"v2"', None]

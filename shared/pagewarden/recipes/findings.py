@@ -30,6 +30,7 @@ from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 from pagewarden.witnesses.regions import why_unseen
 
 _LEAD_OF_A_LAYOUT = 1
+_STANDS_FOR_NOTHING = " -–—−.…?"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ def verdict_of(question: Question, claim: Claim, free: Verdict | None = None) ->
     """A remembered claim passes the field's checks like any other."""
     inquiry, field = question.inquiry, question.field
     inquiry.heard.setdefault(field.name, [])
+    if isinstance(claim.value, str) and not claim.value.strip(_STANDS_FOR_NOTHING):
+        return Verdict("absent", reason="its place says that there is no value")
     if fault := next(filter(None, (check(inquiry, claim) for check in field.checks)), None):
         return Verdict("unverified", reason=fault, losers=[(claim, fault)])
     if free is None or free.winner is None:

@@ -10,6 +10,7 @@ from pagewarden.page.heading import main_headings
 from pagewarden.page.labels import label_key
 from pagewarden.page.likeness import coverage, likeness
 from pagewarden.page.nodes import name_words
+from pagewarden.page.nodes import contains
 from pagewarden.page.prose import prose
 from pagewarden.recipes.data_paths import data_at, state_places
 from pagewarden.recipes.examples import spots_showing
@@ -75,7 +76,18 @@ def recall(
         return found
     for spot in _lookalikes(page, wanted, recipe, witnessed, last):
         located.setdefault(spot.key, (spot, []))
-    return _chosen(_weighed(page, wanted, recipe, located, witnessed, last))
+    found = _chosen(_weighed(page, wanted, recipe, located, witnessed, last))
+    is_only_alike = found.best and found.best.spot and not found.best.locators and not found.best.support
+    if is_only_alike and any(by and _is_vacated(page, recipe, spot, found.best) for spot, by in located.values()):
+        return Recall(None)
+    return found
+
+
+def _is_vacated(page: Page, recipe: FieldRecipe, place: Spot, candidate: Sighted | None) -> bool:
+    """The value's own element is still there, empty, and the candidate is only what stands next to it."""
+    if candidate is None or candidate.spot is None or place.node.tag != recipe.fingerprint.tag or text_at(page, place):
+        return False
+    return place.node.parent is not None and contains(place.node.parent, candidate.spot.node)
 
 
 def recall_by_locators(page: Page, wanted: Field, recipe: FieldRecipe) -> Recall:

@@ -22,6 +22,7 @@ _MOST_PLACES = 10
 _MOST_WORDS = 3
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _FIGURE = re.compile(r"\d")
+_MEASURE = re.compile(r"\d[\d., ]*[^\W\d_]+")
 
 
 def names_around(page: Page, spot: Spot) -> list[Among]:
@@ -98,11 +99,17 @@ def _named(page: Page, spot: Spot, block: LexborNode, twins: list[LexborNode]) -
             others = {_key(each) for runs in alike for each in runs} - _words(page, block)
             named = sorted(each for each in others if _is_title(page, each))
             is_first = not any(_are_twins(block, each) for each in islice(siblings(block, "prev"), _REACH))
-            is_wordy = any(len(each.split()) > _MOST_WORDS for each in (name, *others))
-            is_feed = is_wordy or block.tag == "article" or bool(_FIGURE.search(name))
+            is_feed = block.tag == "article" or _are_headlines(page, spot, name, others)
             found = Among(name=name, others=named, tag=block.tag or "", is_newest=is_first and is_feed)
             return found if 2 * len(named) > len(twins) else None
     return None
+
+
+def _are_headlines(page: Page, spot: Spot, name: str, others: set[str]) -> bool:
+    """Long names and numbered ones, as "Version 2.1", come and go. Sizes, as "128 GB", and things with a price stay."""
+    if _MEASURE.fullmatch(name) or any(each.mark for each in find_amounts(text_of(spot.node), page.locale)):
+        return False
+    return bool(_FIGURE.search(name)) or any(len(each.split()) > _MOST_WORDS for each in (name, *others))
 
 
 def column_heads(node: LexborNode) -> tuple[list[LexborNode], int]:
