@@ -4,6 +4,8 @@ import asyncio
 import time
 import uuid
 from contextlib import AsyncExitStack
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from pagewarden_fetcher.stage import FetchStage
     from pagewarden_repairer.model.stage import ConsultStage
 
+_CHUNK = 2**18
 _PATIENCE = 120.0
 
 log = structlog.get_logger()
@@ -68,7 +71,7 @@ class LocalReader:
         limit = self._fetching.max_page_size
         try:
             with html_file.expanduser().open("rb") as file:
-                body = file.read(limit + 1)
+                body = b"".join(islice(iter(partial(file.read, _CHUNK), b""), limit // _CHUNK + 1))
         except (OSError, ValueError, RuntimeError) as error:
             raise InvalidInputError(str(error), "html_file") from error
         if len(body) > limit:

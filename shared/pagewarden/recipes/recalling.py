@@ -9,8 +9,7 @@ from pagewarden.page.data import Datum, Origin
 from pagewarden.page.heading import main_headings
 from pagewarden.page.labels import label_key
 from pagewarden.page.likeness import coverage, likeness
-from pagewarden.page.nodes import name_words
-from pagewarden.page.nodes import contains
+from pagewarden.page.nodes import contains, name_words
 from pagewarden.page.prose import prose
 from pagewarden.recipes.data_paths import data_at, state_places
 from pagewarden.recipes.examples import spots_showing
