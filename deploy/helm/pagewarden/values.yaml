@@ -77,7 +77,7 @@ resources:
   fetcher: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 2Gi}}
   browser: {requests: {cpu: 150m, memory: 768Mi}, limits: {memory: 2Gi}}
   extractor: {requests: {cpu: 100m, memory: 192Mi}, limits: {memory: 1Gi}}
-  repairer: {requests: {cpu: 100m, memory: 192Mi}, limits: {memory: 1Gi}}
+  repairer: {requests: {cpu: 100m, memory: 384Mi}, limits: {memory: 1Gi}}
   notifier: {requests: {cpu: 25m, memory: 128Mi}, limits: {memory: 512Mi}}
   console: {requests: {cpu: 25m, memory: 128Mi}, limits: {memory: 512Mi}}
   nats: {requests: {cpu: 25m, memory: 64Mi}, limits: {memory: 1Gi}}
