@@ -14,6 +14,7 @@ from pagewarden.strategy import Strategy, lacks_wanted, strategy_key, wanted_fie
 
 Routed = Result | FetchJob | Comparison | ConsultJob
 
+_IN_ANY_SHELL = {"product_name", "title"}
 _SHELL = Failure(
     code="needs_browser",
     message="the page is empty until its scripts run, and it was not read in a browser",
@@ -31,7 +32,8 @@ class Router:
 
     async def route(self, job: Fetched, page: Page, reading: Reading) -> Routed:
         check, rendered = job.check, job.snapshots[0].method == "browser"
-        if not rendered and _is_unread_shell(check, page, reading):
+        can_render = self.has_browser and check.request.fetch == "auto" and job.snapshots[0].method == "http"
+        if not rendered and _is_unread_shell(check, page, reading, can_render=can_render):
             reading = Reading(entity=check.request.kind, error=_SHELL, trace=reading.trace)
         sighting = job.sighting(reading)
         if check.earlier and check.reason == "probe":
@@ -80,8 +82,13 @@ class Router:
         return reading.error is not None or strategy is None or not strategy.spares_browser(check.request.url)
 
 
-def _is_unread_shell(check: Check, page: Page, reading: Reading) -> bool:
+def _is_unread_shell(check: Check, page: Page, reading: Reading, *, can_render: bool) -> bool:
     """A shell that gave none of the wanted values; one whose embedded state gave them needs no browser."""
     if reading.error:
         return lacks_wanted(check, reading) and is_shell(page.tree)
-    return all(reading.values.get(name) is None for name in wanted_fields(check, reading)) and is_shell(page.tree)
+    if reading.entity == "page" and not check.request.fields:
+        # A shell has some text too, but not the text that was meant.
+        return (check.request.kind is None or can_render) and is_shell(page.tree)
+    wanted = wanted_fields(check, reading)
+    telling = (wanted - _IN_ANY_SHELL or wanted) | {"in_stock"}
+    return all(reading.values.get(name) is None for name in telling) and is_shell(page.tree)

@@ -116,3 +116,12 @@ def test_a_list_runs_on_through_its_pages_and_is_not_given_in_part(tmp_path, sit
     assert len(System(tmp_path).json(*read)["product_index"]["items"]) == 9
     site.pages["/all?page=2"] = 500
     assert System(tmp_path).run(*read).returncode == 1
+
+
+def test_the_title_and_the_small_print_of_a_shell_are_not_its_content(tmp_path, site):
+    scripted(site, 45)
+    site.pages["/kettle"] = SHELL.replace("<script", "<h1>Shop</h1><p>Cookie settings</p><script")
+    for kind in ([], ["--kind", "product"]):
+        assert '"needs_browser"' in System(tmp_path).run("read", f"{site.url}/kettle", *kind).stdout
+    rendering = System(tmp_path, browser=program("chromium"))
+    assert "€45.00" in rendering.json("read", f"{site.url}/kettle", "--kind", "page")["page"]["text"]
