@@ -24,6 +24,7 @@ class Chore:
         self._every = every
         self._woken = asyncio.Event()
         self._stopping = False
+        self._task: asyncio.Task[None] | None = None
 
     def start(self) -> None:
         self._task = asyncio.create_task(self._repeat(), name=self.name)
@@ -34,8 +35,9 @@ class Chore:
     async def stop(self) -> None:
         self._stopping = True
         self.wake()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._task, _STOP_WAIT)
+        if self._task:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._task, _STOP_WAIT)
 
     async def _repeat(self) -> None:
         while not self._stopping:

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 import pytest
 from nats.js.errors import APIError
 from pydantic import TypeAdapter
+from structlog.testing import capture_logs
 
 from pagewarden.bus import middleware
 from pagewarden.bus.backlog import sweep_finished_jobs
@@ -20,6 +21,7 @@ from pagewarden.request import ReadRequest
 from pagewarden.scope import Scope
 from pagewarden.settings import SystemSettings
 from pagewarden_notifier.trimming import make_room
+from tests.support.servers import local_nats
 from tests.support.waiting import until
 
 JOB = FetchJob.first(
@@ -147,3 +149,18 @@ async def test_the_sweep_of_finished_jobs_keeps_those_that_are_in_hand_or_waitin
     await asyncio.gather(first.ack_sync(), third.ack_sync())
     await sweep_finished_jobs(jetstream)
     assert [(await jetstream.get_msg("PAGEWARDEN_FETCH", number)).data for number in (2, 4)] == [b"1", b"3"]
+
+
+async def test_a_service_outlasts_a_bus_that_dies_while_it_is_starting(tmp_path, store):
+    with local_nats(tmp_path / "bus") as server, capture_logs() as logs:
+        async with AsyncExitStack() as resources:
+            runtime = Runtime(SystemSettings(nats_url=server.url), store, resources)
+            await runtime.connect("test")
+            resources.push_async_callback(runtime.drain)
+            server.kill()
+            starting = asyncio.create_task(working(runtime))
+            await until(lambda: starting.done() or any(line["event"] == "waiting for JetStream" for line in logs))
+            server.start()
+            _, results = await starting
+            await runtime.publisher.send(JOB)
+            await until(lambda: results)

@@ -55,12 +55,7 @@ class Runtime:
         self.broker, client = await connected_broker(self.settings, name, partial(Failures, duties=self._duties))
         self.publisher = Publisher(client)
         self.resources.push_async_callback(client.close)
-        while True:
-            try:
-                return await self._declare()
-            except UnavailableError as error:
-                log.warning("waiting for JetStream", cause=str(error))
-                await asyncio.sleep(1)
+        await _until_done(self._declare)
 
     def consume_raw(
         self,
@@ -130,9 +125,11 @@ class Runtime:
     async def start(self) -> None:
         self.repeat("report progress", self._report_progress, every=ACK_WAIT / 5)
         self.repeat("restore streams", self._restore_streams, every=10)
-        self._app = FastStream(self.broker, logger=None)
-        with translated("start consuming"):
-            await self._app.start()
+        try:
+            with translated("start consuming"):
+                await FastStream(self.broker, logger=None).start()
+        except UnavailableError:
+            await _until_done(self._start_the_rest)
         for chore in self._chores:
             chore.start()
         self._running = True
@@ -178,6 +175,14 @@ class Runtime:
             found.append(str(error) or "the store or the bus does not answer")
         return found
 
+    async def _start_the_rest(self) -> None:
+        """The bus went away while the subscribers were starting. Those that did start must not be started again."""
+        await self._declare()
+        with translated("start consuming"):
+            for subscriber in self.broker.subscribers:
+                if not subscriber.running:
+                    await subscriber.start()
+
     async def _declare(self) -> None:
         with translated("set up the streams"):
             await declare(self.publisher.jetstream, self.settings)
@@ -199,6 +204,15 @@ class Runtime:
             except NotFoundError:
                 log.warning("a stream or consumer is missing; making it again")
                 await self._declare()
+
+
+async def _until_done(step: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            return await step()
+        except UnavailableError as error:
+            log.warning("waiting for JetStream", cause=str(error))
+            await asyncio.sleep(1)
 
 
 async def _raw(message: Any) -> Any:
