@@ -1,6 +1,5 @@
 """The cost of reading, in bare lexbor parses of the same page, through the code that `read --batch` runs."""
 
-import gc
 import statistics
 import subprocess
 import sys
@@ -16,6 +15,7 @@ import orjson
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.speed.corpus import Mode, SavedPage
+from pagewarden.heap import prepare_heap
 from pagewarden.logs import configure_logs
 from pagewarden.parsing import checked_request, json_object, validated
 from pagewarden.request import ReadRequest
@@ -70,8 +70,7 @@ async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
     async with _reader(folder / "warm-up") as reader:
         for page in pages:
             await _read(reader, file, page)
-    gc.collect()
-    gc.freeze()
+    prepare_heap()
     bare, learning, known, same, repair = [], [], [], [], []
     for page in pages:
         async with _reader(folder / page.name) as reader:

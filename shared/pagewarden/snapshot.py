@@ -31,5 +31,9 @@ class Snapshot(BaseModel, frozen=True):
     body: Blob = Field(b"", repr=False)
     screenshot: Blob = Field(b"", repr=False, description="JPEG, when one was asked for")
 
+    @property
+    def is_plain_text(self) -> bool:
+        return (self.content_type or "").lower().startswith(("text/plain", "text/csv", "text/markdown"))
+
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body)[1]

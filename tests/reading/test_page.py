@@ -91,3 +91,14 @@ def test_no_page_makes_reading_raise(pieces, data):
     markup = "".join(pieces) + declared + declared.replace("ld+json", "json")
     reading = read(markup, fields={"sku code": "text", "offers": "list"})
     assert reading.error or len(reading.fields) == 10
+
+
+@pytest.mark.parametrize("kind", [None, "article", "page", "job_index"])
+def test_nesting_past_the_limit_is_refused_for_any_kind(kind):
+    assert read("<h1>Kettle</h1>" + "<div>x" * (MAX_DEPTH + 1), kind=kind).error.code == "too_large"
+
+
+def test_a_tracking_pixel_in_the_head_hides_no_base_address():
+    head = '<noscript><img src="/pixel"></noscript><base href="https://cdn.example/">'
+    head += '<meta property="og:image" content="k.jpg">'
+    assert read(shop(BUY, head=head)).values["image_url"] == "https://cdn.example/k.jpg"

@@ -2,8 +2,9 @@
 
 import pytest
 
+from pagewarden.reading.pipeline import Reader
 from pagewarden.recipes.hearing import Hearing
-from tests.reading.pages import BUY, offer, product, shop
+from tests.reading.pages import BUY, cards, offer, product, shop
 
 PAGE = shop(
     f'<p class="price">$59.00</p><p class="badge" hidden>Sold out</p><form>{BUY}</form><script>var t = 1</script>',
@@ -83,3 +84,86 @@ async def test_stock_that_returns_in_script_state_alone_is_noticed(stages):
         return shop(f'<p class="price">$59.00</p><script>window.state = {record}</script>')
 
     assert [await stages.value("in_stock", page(stock)) for stock in ("null", "null", "true")] == [None, None, True]
+
+
+ABOUT = f"<p>{'It pours well and keeps the heat. ' * 25}</p>"
+FAR = shop(
+    f'<div class="buy"><p class="price">$59.00</p><form><input id="qty_65f2a9c01b3de">{BUY}</form></div>',
+    head=product(offer("59.00")) + '<style>.gone{color:red}</style><meta property="og:brand" content="Hearth">',
+    before='<div class="slot" data-request="1"></div>',
+    after=f"{ABOUT}<dl><dt>SKU</dt><dd>K-100</dd></dl>{ABOUT}{cards('$5.00', '$6.00')}<p>Served in 12 ms</p>",
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('data-request="1"', 'data-request="2"'),
+        ('<div class="slot"', '<div class="advert"></div><div class="slot"'),
+        ("12 ms", "31 ms"),
+        ("Serving board 1", "Bread knife"),
+        ("qty_65f2a9c01b3de", "qty_65f2a9d77aa10"),
+    ],
+)
+async def test_a_change_away_from_the_values_reads_none_of_them_again(stages, monkeypatch, old, new):
+    first = await stages.check(FAR)
+    monkeypatch.delattr(Reader, "read")
+    assert old in FAR
+    assert (await stages.check(FAR.replace(old, new))).values == first.values
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name", "value"),
+    [
+        ("$59.00", "$49.00", "price", 49),
+        ("K-100", "K-200", "sku", "K-200"),
+        ('"USD"', '"CAD"', "currency", "CAD"),
+        ('content="Hearth"', 'content="Forge"', "brand", "Forge"),
+        ("<dl>", '<dl style="visibility:hidden">', "sku", None),
+        (".gone{color:red}", ".buy{display:none}", "in_stock", None),
+        ("<button>", '<button aria-disabled="true">', "in_stock", None),
+    ],
+)
+async def test_a_change_in_no_word_is_noticed_wherever_it_bears_on_a_value(stages, old, new, name, value):
+    for visit in "12":
+        assert await stages.value(name, FAR.replace('request="1"', f'request="{visit}"')) != value
+    assert await stages.value(name, FAR.replace(old, new)) == value
+
+
+async def test_another_variant_that_a_far_form_selects_is_noticed(stages):
+    offers = [offer("59.00", sku="small"), offer("79.00", sku="large")]
+
+    def page(chosen):
+        return shop(BUY, head=product(offers), after=f'{ABOUT}<input type="hidden" name="id" value="{chosen}">')
+
+    assert [await stages.value("price", page(each)) for each in ("small", "small", "large")] == [59, 59, 79]
+
+
+@pytest.mark.parametrize("selector", ["ul > li:last-child", "//ul/li[last()]"])
+async def test_a_selector_by_position_follows_a_list_that_grows(stages, selector):
+    fields = {"latest": {"type": "text", "selector": selector}}
+    links = [f'<li><a href="/{n}">Release notes for the version {n}.0</a></li>' for n in range(41)]
+    pages = (shop("", after=f"<ul>{''.join(links[:n])}</ul>") for n in (40, 40, 41))
+    assert [(await stages.value("latest", page, fields=fields))[-4:] for page in pages] == ["39.0", "39.0", "40.0"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "selector"),
+    [
+        ('<meta name="token-price" content="{}">', "//meta[@name='token-price']/@content"),
+        ('<input name="tokenAmount" value="{}">', "//input/@value"),
+        ('<script id="build" type="text/plain">{}</script>', "#build"),
+        ('<script src="{}"></script>', "//script/@src"),
+    ],
+)
+async def test_a_value_in_what_looks_like_a_token_or_a_script_is_followed(stages, markup, selector):
+    fields = {"mark": {"type": "text", "selector": selector}}
+    marks = ["a.100", "a.100", "a.200"]
+    assert [await stages.value("mark", shop(markup.format(mark)), fields=fields) for mark in marks] == marks
+
+
+async def test_a_taught_value_that_comes_back_in_an_attribute_is_noticed(stages):
+    fields = {"file": {"type": "text", "selector": "//p/@data-file"}}
+    files = ["a.zip", "", "", "b.zip"]
+    pages = (shop(f'<p data-file="{file}">Download</p>') for file in files)
+    assert [await stages.value("file", page, fields=fields) or "" for page in pages] == files

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from pagewarden.envelope import Envelope, refusal
 from pagewarden.errors import InvalidInputError
+from pagewarden.heap import prepare_heap
 from pagewarden.logs import configure_logs
 from pagewarden.parsing import MAX_REQUEST_BYTES, checked_request, json_object, validated
 from pagewarden.request import ReadRequest
@@ -57,6 +58,7 @@ async def _read(reader: LocalReader, given: dict[str, Any]) -> Envelope:
 
 
 async def _read_batch(reader: LocalReader, file: BinaryIO, defaults: dict[str, Any]) -> Exit:
+    prepare_heap()
     outcome = Exit.OK
     with progress("Reading", _count(file)) as advance:
         for number, line in _lines(file):

@@ -1,7 +1,6 @@
 """`pagewarden up`, `serve` and `bus-url`."""
 
 import asyncio
-import gc
 import signal
 from argparse import Namespace
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ import structlog
 from pagewarden.bus.connection import servers, where
 from pagewarden.bus.runtime import Runtime
 from pagewarden.errors import InvalidInputError
+from pagewarden.heap import prepare_heap
 from pagewarden.logs import configure_logs
 from pagewarden.settings import SystemSettings
 from pagewarden.store import open_store
@@ -55,7 +55,7 @@ async def _run(names: Sequence[str], port: int, options: dict[str, Any], *, own_
                 await import_module(f"pagewarden_{name}.service").install(runtime, **options)
             resources.push_async_callback(runtime.drain)
             await runtime.start()
-            gc.freeze()  # what is loaded by now lives for good, and need not be searched for garbage again
+            prepare_heap()
             log.info("running", services=list(names), port=bound, bus=where(settings))
             if own_bus:
                 link = await sign_in_link(runtime.store, console_address(settings, bound))

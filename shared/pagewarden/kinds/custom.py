@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pagewarden.kinds.definition import Field, Kind, nobody_wins
 from pagewarden.kinds.parsers import PARSERS, Parser
+from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.data import Datum, Origin
 from pagewarden.page.declarations import things
@@ -16,7 +17,7 @@ from pagewarden.request import FieldSpec, FieldType
 from pagewarden.vocabulary import load
 from pagewarden.witnesses.claim import Claim, Value
 from pagewarden.witnesses.declared import claims_from, main_of, main_things, meta_data
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.layout import LABEL_STRENGTH, beside_labels
 from pagewarden.witnesses.regions import why_unseen
 from pagewarden.witnesses.state import STATE_STRENGTH, at_keys, item_records, plain_key
@@ -70,7 +71,7 @@ def _list_parser(spec: FieldSpec) -> Parser:
     return parse
 
 
-@per_inquiry
+@computed_once
 def _subjects(inquiry: Inquiry) -> list[Datum]:
     if inquiry.kind.schema_types:
         return main_things(inquiry)

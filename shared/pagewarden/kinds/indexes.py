@@ -10,6 +10,7 @@ from pagewarden.lists.emptiness import empty_notice, is_loading
 from pagewarden.lists.entries import Entry, ListClaim, Subject, list_claim
 from pagewarden.lists.records import declared_list, empty_answer, state_list, subject_of_records
 from pagewarden.lists.signs import is_about_property, subjects_of_text
+from pagewarden.memoising import computed_once
 from pagewarden.page.data import Origin
 from pagewarden.page.heading import main_headings
 from pagewarden.page.own_content import own_length
@@ -17,7 +18,7 @@ from pagewarden.page.prose import prose
 from pagewarden.request import KindName
 from pagewarden.values.stock import is_buy_control
 from pagewarden.witnesses.claim import SURE, Candidate, Claim, Ruling
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 
 _SUBJECTS: dict[KindName, Subject] = {"product_index": "product", "realestate_index": "realestate", "job_index": "job"}
 # Cards this soon after "nothing found" are suggestions, or else the notice is a leftover: nobody can tell.
@@ -35,7 +36,7 @@ def _subject(inquiry: Inquiry) -> Subject:
     return _SUBJECTS[inquiry.kind.name]
 
 
-@per_inquiry
+@computed_once
 def _cards(inquiry: Inquiry) -> CardList | None:
     return card_list(inquiry.page, _subject(inquiry))
 

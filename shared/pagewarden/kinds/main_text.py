@@ -33,7 +33,7 @@ def main_text(page: Page) -> tuple[str, Origin]:
     if page.json is not None:
         dumped = orjson.dumps(page.json, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS)
         return dumped.decode(), Origin("state", ("body",))
-    if (page.snapshot.content_type or "").lower().startswith(("text/plain", "text/csv", "text/markdown")):
+    if page.snapshot.is_plain_text:
         return "\n".join(filter(None, map(clean_text, page.source.splitlines()))), Origin("dom", node=page.body)
     for root in (*_marked_main(page), page.body):
         if text := _lines("".join(_pieces(page, root))):

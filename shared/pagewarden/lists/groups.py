@@ -8,9 +8,9 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagewarden.lists.links import Link, item_links
+from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.heading import around_heading
-from pagewarden.page.model import per_page
 from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
 from pagewarden.page.own_content import is_named, is_own_content, share_of_text
 from pagewarden.page.prose import prose
@@ -58,7 +58,7 @@ class Card:
         return _HAS_DETAILS * (end - first > 1) + _HAS_PICTURE_OR_HEADING * is_marked
 
 
-@per_page
+@computed_once
 def card_groups(page: Page) -> list[list[Card]]:
     """Elements that hold links, grouped by their place in the tree: rows of a grid thus make one group."""
     cards: dict[int, Card] = {}

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page.model import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page.model import Page
 from pagewarden.page.nodes import UNSEEN_TAGS, inherited, lineage
 from pagewarden.page.styles import Styles
 from pagewarden.snapshot import GEOMETRY_ATTRIBUTE
@@ -111,4 +112,4 @@ def _marked_hidden(node: LexborNode, attributes: Attributes) -> bool:
     return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_SOME_SCREENS.search(classes)
 
 
-_appearance = per_page(_Appearance)
+_appearance = computed_once(_Appearance)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -54,7 +55,8 @@ class Marked(NamedTuple):
 class Datum:
     value: Any
     origin: Origin
-    references: Mapping[str, "Datum"] = field(default_factory=dict, repr=False)
+    # Each `@id` of the page, with its fullest object.
+    references: Mapping[str, tuple[Any, Origin]] = field(default_factory=dict, repr=False)
 
     def all(self, path: str) -> list["Datum"]:
         """What lies at a dotted path, in any letter case, through lists and references."""
@@ -96,7 +98,7 @@ class Datum:
         elif isinstance(self.value, dict) and "@value" in self.value:
             yield self.child("@value")
         elif isinstance(self.value, dict) and self.value.keys() <= {"@id", "@type"}:
-            yield self.references.get(str(self.value.get("@id")), self)
+            yield Datum(*self.references.get(str(self.value.get("@id")), (self.value, self.origin)), self.references)
         elif self.value is not None and self.value != "":
             yield self
 
@@ -106,6 +108,7 @@ class Datum:
         return [self.child(name) for name in self.value if _bare(name) == key]
 
 
+@lru_cache(maxsize=4096)
 def _bare(term: str) -> str:
     return term.rpartition("/")[2].rpartition(":")[2].lower()
 

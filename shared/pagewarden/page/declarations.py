@@ -7,9 +7,10 @@ from typing import Any
 import orjson
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.data import Datum, Marked, Origin, Source
-from pagewarden.page.model import Page, per_page
-from pagewarden.page.nodes import lineage
+from pagewarden.page.model import Page
+from pagewarden.page.nodes import lineage, matches_within
 
 _DEEPEST = 12
 _WRAPPING = re.compile(r"<!--|-->|(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?")
@@ -26,14 +27,14 @@ _VALUE_ATTRIBUTES = {
 _LINKED_TEXTS = frozenset(("name", "brand", "author", "title", "headline", "manufacturer"))
 
 
-@per_page
+@computed_once
 def things(page: Page) -> list[Datum]:
     """Every typed thing that the page declares, nested ones too; outer before inner, JSON-LD first."""
     typed = page.tree.css(":is([itemtype], [typeof])")
-    microdata = _within(
+    microdata = matches_within(
         [node for node in typed if "itemtype" in node.attrs], ":is([itemscope], [itemtype], [itemprop])"
     )
-    rdfa = _within([node for node in typed if "typeof" in node.attrs], ":is([typeof], [property])")
+    rdfa = matches_within([node for node in typed if "typeof" in node.attrs], ":is([typeof], [property])")
     return [
         *_json_ld(page),
         *_marked_up(microdata, "microdata", "itemtype", "itemprop"),
@@ -42,7 +43,7 @@ def things(page: Page) -> list[Datum]:
 
 
 def _json_ld(page: Page) -> list[Datum]:
-    references: dict[str, Datum] = {}
+    references: dict[str, tuple[Any, Origin]] = {}
     blocks: list[tuple[Any, LexborNode | None]] = [
         (_parse_block(script.text()), script)
         for script in page.tree.tags("script")
@@ -57,8 +58,8 @@ def _json_ld(page: Page) -> list[Datum]:
     ]
     for thing in found:
         name = thing.value.get("@id")
-        if isinstance(name, str) and len(thing.value) > len(references[name].value if name in references else ()):
-            references[name] = thing
+        if isinstance(name, str) and len(thing.value) > len(references[name][0] if name in references else ()):
+            references[name] = thing.value, thing.origin
     return [thing for thing in found if thing.types]
 
 
@@ -86,15 +87,6 @@ def _objects(datum: Datum, depth: int = _DEEPEST) -> Iterator[Datum]:
         for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(inner, dict | list):
                 yield from _objects(datum.child(step), depth - 1)
-
-
-def _within(scopes: list[LexborNode], selector: str) -> list[LexborNode]:
-    """The matches in any of the scopes, each once. A nested scope was searched along with its outer one."""
-    found: dict[int, LexborNode] = {}
-    for scope in scopes:
-        if scope.mem_id not in found:
-            found.update((node.mem_id, node) for node in scope.css(selector))
-    return list(found.values())
 
 
 def _marked_up(nodes: list[LexborNode], source: Source, type_key: str, name_key: str) -> list[Datum]:

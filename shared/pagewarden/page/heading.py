@@ -2,10 +2,11 @@
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.appearance import look_of
 from pagewarden.page.declarations import things
 from pagewarden.page.likeness import coverage, likeness, path_steps, tokens
-from pagewarden.page.model import Page, per_page
+from pagewarden.page.model import Page
 from pagewarden.page.nodes import lineage, text_of
 from pagewarden.page.prose import prose
 
@@ -20,13 +21,13 @@ _NOT_HEADINGS = frozenset(("a", "li", "option", "button", "nav", "footer"))
 _SITE_TYPES = frozenset(("organization", "website", "breadcrumblist", "brand", "person", "store", "corporation"))
 
 
-@per_page
+@computed_once
 def titles(page: Page) -> list[str]:
     """What the page calls itself outside its body."""
     return [title for title in (page.title, page.meta("og:title"), page.meta("twitter:title")) if title]
 
 
-@per_page
+@computed_once
 def main_headings(page: Page) -> list[LexborNode]:
     """The main heading, then its copies: many pages have one for each size of screen."""
     headings = [node for node in page.tree.tags("h1") if not _is_logo(node)]
@@ -42,12 +43,12 @@ def main_headings(page: Page) -> list[LexborNode]:
     return [node for _, text, node in ranked if tokens(text) == tokens(ranked[0][1])]
 
 
-@per_page
+@computed_once
 def heading_text(page: Page) -> str:
     return next(map(text_of, main_headings(page)), "")
 
 
-@per_page
+@computed_once
 def around_heading(page: Page) -> frozenset[int]:
     """The `mem_id` of the main headings and of every element that holds one."""
     return frozenset(node.mem_id for heading in main_headings(page) for node in lineage(heading))
@@ -80,7 +81,7 @@ def _fit(text: str, name: str) -> float:
     return (likeness(text, name) + coverage(text, name) * min(1, len(tokens(text)) / 2)) / 2
 
 
-@per_page
+@computed_once
 def _names(page: Page) -> list[str]:
     outermost = [thing for thing in things(page) if thing.origin.source == "json-ld" and len(thing.origin.path) <= 3]
     declared = [thing.text("name", "headline", "title") for thing in outermost if not thing.types & _SITE_TYPES]

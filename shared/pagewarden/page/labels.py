@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page.model import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page.model import Page
 from pagewarden.page.nodes import HEADING_TAGS, children, lineage, text_of
 from pagewarden.page.prose import Prose, prose
 from pagewarden.vocabulary import fold
@@ -44,7 +45,7 @@ def pairs(page: Page, labels: re.Pattern[str], longest: int = LONGEST_VALUE) -> 
             yield from (pair for pair in found if pair and len(pair.value) <= longest)
 
 
-@per_page
+@computed_once
 def _label_runs(page: Page) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for number, run in prose(page).short_runs(LONGEST_LABEL + LONGEST_VALUE):

@@ -1,9 +1,8 @@
 """A snapshot, parsed once and only when needed."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import orjson
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -13,8 +12,6 @@ from pagewarden.page.limits import refuse_absurd_markup
 from pagewarden.snapshot import Snapshot
 from pagewarden.values.locale import SiteLocale, site_locale
 from pagewarden.values.url import absolute_url
-
-View = TypeVar("View")
 
 _OPENS_AS_JSON = re.compile(r"\s*[\[{]")
 
@@ -77,23 +74,10 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         """What relative links are resolved against."""
-        base = self.tree.head.css_first("base[href]") if self.tree.head else None
+        base = self.tree.css_first("base[href]")
         return (base and absolute_url(base.attrs.sget("href"), self.snapshot.url)) or self.snapshot.url
 
     @cached_property
     def locale(self) -> SiteLocale:
         lang = self.tree.root.attrs.sget("lang") if self.tree.root else ""
         return site_locale(self.snapshot.url, lang, self.meta("og:locale"), self.snapshot.language)
-
-
-def per_page(compute: Callable[[Page], View]) -> Callable[[Page], View]:
-    """Compute a view at most once for each page; it is freed with the page."""
-
-    @wraps(compute)
-    def view(page: Page) -> View:
-        if compute not in page.views:
-            page.views[compute] = compute(page)
-        known: View = page.views[compute]
-        return known
-
-    return view

@@ -1,8 +1,9 @@
 """Small questions about one node."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
@@ -24,6 +25,7 @@ BLOCK_TAGS = word_set(
 )
 HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
+_SMALL_BOX = 600  # characters
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
 _STATE = re.compile(r" (?:has|with|no|non) [^|]*|(?<![^|]) without [^|]*")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -57,6 +59,30 @@ def inherited(
 
 def contains(outer: LexborNode, inner: LexborNode) -> bool:
     return any(node.mem_id == outer.mem_id for node in lineage(inner))
+
+
+def common_ancestor(nodes: Sequence[LexborNode]) -> LexborNode:
+    shared = set.intersection(*({each.mem_id for each in lineage(node)} for node in nodes))
+    return next((each for each in lineage(nodes[0]) if each.mem_id in shared), nodes[0])
+
+
+def small_box_around(node: LexborNode) -> LexborNode:
+    """The largest element around a node that is read at one look, or else the node itself."""
+    box = node
+    for outer in islice(lineage(node), 1, None):
+        if len(" ".join(outer.text()[: _SMALL_BOX * 20].split())) > _SMALL_BOX:
+            break
+        box = outer
+    return box
+
+
+def matches_within(scopes: list[LexborNode], selector: str) -> list[LexborNode]:
+    """The matches in any of the scopes, each once. A nested scope was searched along with its outer one."""
+    found: dict[int, LexborNode] = {}
+    for scope in scopes:
+        if scope.mem_id not in found:
+            found.update((node.mem_id, node) for node in scope.css(selector))
+    return list(found.values())
 
 
 def children(node: LexborNode) -> list[LexborNode]:

@@ -6,9 +6,10 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading
-from pagewarden.page.model import Page, per_page
+from pagewarden.page.model import Page
 from pagewarden.page.nodes import HEADING_TAGS, inherited, lineage, names_of, without_states
 from pagewarden.page.prose import prose
 from pagewarden.vocabulary import fold, matcher
@@ -66,7 +67,7 @@ def region_of(page: Page, node: LexborNode) -> Region:
     return inherited(node, _known_regions(page), "content", within)
 
 
-@per_page
+@computed_once
 def _known_regions(_page: Page) -> dict[int, Region]:
     return {}
 
@@ -76,7 +77,7 @@ def share_of_text(page: Page, node: LexborNode) -> float:
     return (end - start) / max(1, len(prose(page).text))
 
 
-@per_page
+@computed_once
 def headed_strips(page: Page) -> list[range]:
     """The stretches of the page's prose that stand under a heading such as "Similar homes"."""
     text = prose(page)
@@ -113,7 +114,7 @@ def is_own_content(page: Page, node: LexborNode, offset: int | None = None) -> b
     return not any(place in strip for strip in headed_strips(page))
 
 
-@per_page
+@computed_once
 def own_length(page: Page) -> int:
     """The characters of the page's own content."""
     text = prose(page)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.limits import MAX_DEPTH, too_deep
-from pagewarden.page.model import Page, per_page
+from pagewarden.page.model import Page
 from pagewarden.page.nodes import BLOCK_TAGS, UNSEEN_TAGS, lineage
 
 
@@ -46,7 +47,7 @@ class Prose:
         return ((number, run) for number, run in enumerate(self.runs) if len(run) <= longest)
 
 
-@per_page
+@computed_once
 def prose(page: Page) -> Prose:
     """One walk of the whole body: for first sight of a page, not for checking one node."""
     return prose_of(page.body)

@@ -10,8 +10,9 @@ from typing import Any
 import orjson
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.data import Datum, Origin, Step
-from pagewarden.page.model import Page, per_page
+from pagewarden.page.model import Page
 
 # A script's literal is worth a try only where an assignment or a call hands it over.
 _HANDOVER = re.compile(r"""[=(,:]\s{0,20}(?:(?=\[?\s{0,200}\{\s{0,200}["'])|JSON\.parse\(\s{0,20}(?=["']))""")
@@ -29,7 +30,7 @@ _DEEPEST = 40
 _DECODER = json.JSONDecoder(strict=False)
 
 
-@per_page
+@computed_once
 def blobs(page: Page) -> list[Datum]:
     """Each block of state. The first step of its path is its name: a script's id, a variable or an attribute."""
     if page.json is not None:
@@ -48,7 +49,7 @@ def blobs(page: Page) -> list[Datum]:
     return [*found, *_in_attributes(page)]
 
 
-@per_page
+@computed_once
 def all_records(page: Page) -> list[tuple[dict[str, Any], "Trail"]]:
     """Every object in the page's state, outer before inner. A trail becomes a datum only for those that matter."""
     found: list[tuple[dict[str, Any], Trail]] = []

@@ -148,7 +148,8 @@ def _has_new_id_in_query(asked: str, landed: str) -> bool:
 
 
 def _canonical(page: Page) -> str:
-    link = page.tree.head.css_first("link[rel=canonical i]") if page.tree.head else None
+    # Not only in the head: the parser ends that at the first tracking pixel.
+    link = page.tree.css_first("link[rel=canonical i]")
     return link.attrs.sget("href") if link is not None else ""
 
 

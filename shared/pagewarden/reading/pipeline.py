@@ -83,10 +83,14 @@ class Reader:
             return judge(Question(field.name, inquiry, field))
 
         inquiry = replace(self._as(kind), settle=settle, heard={}, verdicts={})
-        refuse_other_pages(inquiry)
-        self.note("found no sign that this is another page than the one asked for")
-        phases.report("witnesses", kind)
-        settled = {f.name: (Question(f.name, inquiry, f), inquiry.verdict(f.name)) for f in inquiry.kind.fields}
+        try:
+            refuse_other_pages(inquiry)
+            self.note("found no sign that this is another page than the one asked for")
+            phases.report("witnesses", kind)
+            settled = {f.name: (Question(f.name, inquiry, f), inquiry.verdict(f.name)) for f in inquiry.kind.fields}
+        finally:
+            # A judge keeps its questions. If they kept the judge, the page would wait for the garbage collector.
+            inquiry.settle = settle_freely
         for name, spec in self.request.fields.items():
             if name not in settled:
                 question = self._custom(inquiry, name, spec, lenders)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.data import Datum
 from pagewarden.page.declarations import things
 from pagewarden.page.state import blobs
@@ -49,7 +50,7 @@ def _mark(member: Any, key: str) -> str | None:
     return str(member[key]) if _has(member, key) and isinstance(member[key], str | int) else None
 
 
-@per_page
+@computed_once
 def declared_places(page: Page) -> list[tuple[Locator, Any]]:
     """Every scalar that JSON-LD and meta tags hold for the page, with the way to it."""
     return list(_declared_places(page))

@@ -8,7 +8,8 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Visible
 from pagewarden.page.heading import main_headings
@@ -118,7 +119,7 @@ def _places(page: Page, field: Field, value: Value) -> Iterator[Iterator[Spot]]:
             yield from (iter([Spot(node, attribute=attribute)]) for node in same)
 
 
-@per_page
+@computed_once
 def _run_keys(page: Page) -> list[str]:
     return [text_key(run[:_LONGEST_RUN]) for run in prose(page).runs]
 

@@ -11,12 +11,12 @@ from pagewarden.errors import PageError
 from pagewarden.kinds.definition import Field
 from pagewarden.page import Page
 from pagewarden.page.data import Origin
-from pagewarden.page.nodes import children, lineage
+from pagewarden.page.nodes import children, common_ancestor, lineage
 from pagewarden.page.prose import prose
 from pagewarden.recipes.data_paths import data_at, state_places
 from pagewarden.recipes.examples import aptness, meanings, spots_showing
 from pagewarden.recipes.fingerprints import form_of
-from pagewarden.recipes.listing import Members, Row, common_ancestor, list_recipe, read_list, title_of
+from pagewarden.recipes.listing import Members, Row, list_recipe, read_list, title_of
 from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
 from pagewarden.recipes.selectors import selected
 from pagewarden.recipes.spots import MEMORY, Spot, claim_at, runs_in, spot_of_run, text_at

@@ -10,7 +10,7 @@ from pagewarden.lists.emptiness import empty_notice, is_loading
 from pagewarden.page import Page
 from pagewarden.page.data import Origin
 from pagewarden.page.labels import LONGEST_LABEL, label_key
-from pagewarden.page.nodes import children, contains, lineage, text_of
+from pagewarden.page.nodes import children, common_ancestor, contains, lineage, text_of
 from pagewarden.recipes.fingerprints import column_head, form_of, label_of
 from pagewarden.recipes.locating import locator_for, placed
 from pagewarden.recipes.model import FieldRecipe, Fingerprint, Locator
@@ -186,11 +186,6 @@ def _has_twin(node: LexborNode) -> bool:
         return each.tag, each.attrs.sget("class").split()[:1], [inner.tag for inner in children(each)[:1]]
 
     return node.parent is not None and sum(build(other) == build(node) for other in children(node.parent)) > 1
-
-
-def common_ancestor(nodes: Sequence[LexborNode]) -> LexborNode:
-    shared = set.intersection(*({each.mem_id for each in lineage(node)} for node in nodes))
-    return next((each for each in lineage(nodes[0]) if each.mem_id in shared), nodes[0])
 
 
 def _holder(items: Sequence[LexborNode]) -> LexborNode:

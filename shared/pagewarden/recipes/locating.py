@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.labels import LONGEST_LABEL, label_key, pairs
-from pagewarden.page.model import per_page
 from pagewarden.page.nodes import contains, lineage
 from pagewarden.page.prose import prose
 from pagewarden.recipes.fingerprints import as_label, column_head
@@ -53,7 +53,7 @@ def locators_for(page: Page, spot: Spot, found: Fingerprint) -> list[Locator]:
     return locators
 
 
-@per_page
+@computed_once
 def _by_opening(page: Page) -> dict[str, list[int]]:
     """The runs of a page, by what they say up to any colon."""
     found: dict[str, list[int]] = {}

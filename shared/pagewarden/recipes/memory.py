@@ -11,10 +11,11 @@ from pagewarden.messages import Check
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.recipes.book import Book, blank_recipe
-from pagewarden.recipes.confirming import confirm, note_of
+from pagewarden.recipes.confirming import confirm
 from pagewarden.recipes.hearing import Given, Hearing
 from pagewarden.recipes.model import Recipe, Version
 from pagewarden.recipes.notes import Note, note_key
+from pagewarden.recipes.noting import note_of
 from pagewarden.recipes.revising import Revision, revise
 from pagewarden.store import Collection, Store
 from pagewarden.store.collection import Entry

@@ -16,7 +16,7 @@ from pagewarden.recipes.examples import spots_showing
 from pagewarden.recipes.fingerprints import RULED_OUT, form_of, is_label, resemblance, surroundings
 from pagewarden.recipes.locating import IN_THE_TREE, spots_at
 from pagewarden.recipes.model import Among, FieldRecipe, Fingerprint, Locator
-from pagewarden.recipes.selectors import is_positional
+from pagewarden.recipes.selectors import counts_from_the_end, is_positional
 from pagewarden.recipes.spots import MEMORY, Spot, claim_at, text_at
 from pagewarden.recipes.twins import is_its_own, spots_named
 from pagewarden.vocabulary import matcher
@@ -182,7 +182,7 @@ def _bound_to(wanted: Field, recipe: FieldRecipe) -> list[Among]:
 
 def _weight(locator: Locator) -> float:
     if locator.way == "given":
-        return _BY_POSITION if is_positional(locator.at) else _AS_GIVEN
+        return _BY_POSITION if is_positional(locator.at) and not counts_from_the_end(locator.at) else _AS_GIVEN
     return {"css": _BY_NAME, "path": _BY_POSITION}.get(locator.way, 0)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.nodes import children, lineage, name_words, word_set
 from pagewarden.recipes.spots import Spot, own_runs
 from pagewarden.values.text import text_key
@@ -21,7 +22,8 @@ _GENERATED = re.compile(
 _MODULE_NAME = re.compile(r"([A-Za-z][A-Za-z-]*_[A-Za-z-]+__)[\w-]{4,8}")
 _PASSING_STATES = word_set("active selected current open first last odd even hover focus disabled loaded is has")
 _MARKS = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy")
-_POSITIONAL = re.compile(r":(?:nth|first|last)-|\[\d+\]")
+_POSITIONAL = re.compile(r":(?:nth|first|last)-|\[\d+\]|last\(\)")
+_FROM_THE_END = re.compile(r":(?:nth-)?last-|last\(\)")
 _XPATH = re.compile(r"\s*(?:xpath\d?:|\(*\.{0,2}/|(?:string|normalize-space|id)\()")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAMES_TRIED = 3
@@ -111,25 +113,33 @@ def path_selector(node: LexborNode) -> str | None:
     return None
 
 
+def is_xpath(selector: str) -> bool:
+    return bool(_XPATH.match(selector))
+
+
 def is_positional(selector: str) -> bool:
     return bool(_POSITIONAL.search(selector))
 
 
+def counts_from_the_end(selector: str) -> bool:
+    return bool(_FROM_THE_END.search(selector))
+
+
 def selector_fault(selector: str, *, is_inner: bool = False) -> str | None:
-    if is_inner and _XPATH.match(selector):
+    if is_inner and is_xpath(selector):
         return "a field inside a list takes a CSS selector, not XPath"
     try:
-        if _XPATH.match(selector):
+        if is_xpath(selector):
             _xpath_spots(_as_xml(LexborHTMLParser("<p>").css("html")[0]), selector)
         else:
             LexborHTMLParser("<p>").css(selector)
     except (SelectolaxError, ValueError):
-        return f"{selector!r} is not a valid {'XPath for elements' if _XPATH.match(selector) else 'CSS selector'}"
+        return f"{selector!r} is not a valid {'XPath for elements' if is_xpath(selector) else 'CSS selector'}"
     return None
 
 
 def selected(page: Page, selector: str) -> list[Spot]:
-    if _XPATH.match(selector):
+    if is_xpath(selector):
         try:
             return _xpath_spots(_xml(page), selector)
         except ValueError:
@@ -141,7 +151,7 @@ def selected(page: Page, selector: str) -> list[Spot]:
 Twin = tuple[Any, dict[Any, LexborNode]]
 
 
-@per_page
+@computed_once
 def _xml(page: Page) -> Twin:
     return _as_xml(page.tree.css("html")[0])
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Origin, Visible
 from pagewarden.page.nodes import BLOCK_TAGS, UNSEEN_TAGS, contains, lineage
@@ -128,7 +129,7 @@ def claim_at(page: Page, field: Field, spot: Spot, tolerated: str | None = None)
     return known[key]
 
 
-@per_page
+@computed_once
 def _claims(_page: Page) -> dict[object, Claim | None]:
     return {}
 

@@ -1,58 +1,112 @@
-"""A digest of a page's bytes without the parts that no value was read from. It takes no parse."""
+"""A page's bytes without the parts that no value was read from. Finding them takes no parse."""
 
 import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from pagewarden.page import Page
+from pagewarden.snapshot import Snapshot
 
-# A whole tag that only carries a visit's token against forged forms, as most server frameworks write one.
-_TOKEN_NAME = rb"[\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key)"
-_TOKEN_TAG = rb"(?P<token>(?:input|meta)\s[^<>]{0,300}?\bname=[\"']" + _TOKEN_NAME + rb"[^<>]{0,600}>)"
-_OPENING = re.compile(rb"<(?:!--|[sS][cC][rR][iI][pP][tT][\s>]|" + _TOKEN_TAG + rb")")
+# A whole tag that only carries a visit's token against forged forms, or its trace, as most frameworks write one.
+_TOKEN_NAME = rb"[\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key|trace|baggage|request[-_]?id)"
+_TOKEN_TAG = rb"(?P<token>input|meta)\s[^<>]{0,300}?\bname=[\"']" + _TOKEN_NAME + rb"[^<>]{0,600}>"
+_OPENING = re.compile(rb"<(?:!--|[sS][cC][rR][iI][pP][tT][\s>]|(?P<style>style[\s>])|" + _TOKEN_TAG + rb")")
 _END_OF_SCRIPT = re.compile(rb"</[sS][cC][rR][iI][pP][tT]")
+_EMPTIED = {b"input": b"<input type=hidden>", b"meta": b"<meta>"}
 
 
-class Substance(NamedTuple):
-    digest: str
-    # For each script that was met, how many `<` it holds.
-    scripts: list[int]
-
-    def fits(self, page: Page) -> bool:
-        """Whether the parser met the same scripts. If not, some text was taken for one, and markup was left out."""
-        return self.scripts == [script.text().count("<") for script in page.tree.tags("script")]
+class _Cut(NamedTuple):
+    start: int
+    end: int
+    # What keeps its element's place in the tree.
+    stand_in: bytes = b""
 
 
-def substance_of(page: Page, counted: Collection[int] | None) -> Substance:
-    """Leaves out form tokens, comments that hold no tags and scripts other than JSON-LD and those counted.
+class Substance:
+    """Leaves out form tokens, comments that hold no tags, and scripts other than JSON-LD and those counted.
 
     Scripts are counted by their place among all scripts. None counts every one.
     """
-    snapshot = page.snapshot
-    body, view = snapshot.body, memoryview(snapshot.body)
-    hashed = hashlib.sha256(repr((snapshot.status, snapshot.content_type, snapshot.language)).encode())
-    kept = position = 0
-    scripts: list[int] = []
-    is_markup = not body[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
-    while is_markup and (opening := _OPENING.search(body, position)):
-        start = opening.start()
-        if opening["token"]:
-            position, is_left_out = opening.end(), True
-        elif opening[0] == b"<!--":
-            end = body.find(b"-->", start + len(b"<!"))
-            position = end + len(b"-->") if end >= 0 else -1
-            is_left_out = body.find(b"<", opening.end(), position) < 0
-        else:
-            closing = _END_OF_SCRIPT.search(body, start)
-            position = closing.start() if closing else -1
-            scripts.append(body.count(b"<", opening.end(), position))
-            is_counted = counted is None or len(scripts) - 1 in counted
-            is_left_out = not is_counted and b"ld+json" not in body[start : body.find(b">", start)].lower()
-        if position < 0:
-            break
-        if is_left_out:
-            hashed.update(view[kept:start])
-            kept = position
-    hashed.update(view[kept:])
-    return Substance(hashed.hexdigest(), scripts)
+
+    def __init__(self, snapshot: Snapshot, counted: Collection[int] | None) -> None:
+        self._snapshot, self._counted = snapshot, counted
+        self._scripts: list[tuple[int, int]] = []
+        self._unshown = hashlib.sha256(repr((snapshot.status, snapshot.content_type, snapshot.language)).encode())
+        self._cuts = list(self._scan()) if is_markup(snapshot) else []
+
+    @property
+    def unshown(self) -> str:
+        """Digest of what is read and is no element: style sheets, JSON-LD, the counted scripts and the headers."""
+        return self._unshown.hexdigest()
+
+    @property
+    def digest(self) -> str:
+        hashed = self._unshown.copy()
+        for kept, _ in self._pieces():
+            hashed.update(kept)
+        return hashed.hexdigest()
+
+    def skeleton(self) -> Page:
+        """The same elements, parsed in less time, in a tree that the caller may take apart."""
+        body = b"".join([part for piece in self._pieces() for part in piece])
+        return Page(self._snapshot.model_copy(update={"body": body}))
+
+    def fits(self, page: Page) -> bool:
+        """Whether the parser met the same scripts. If not, some text was taken for one, and markup was left out."""
+        met = [self._snapshot.body.count(b"<", start, end) for start, end in self._scripts]
+        return self._counted is None or met == [script.text().count("<") for script in page.tree.tags("script")]
+
+    def _pieces(self) -> Iterator[tuple[memoryview, bytes]]:
+        view, position = memoryview(self._snapshot.body), 0
+        for start, end, stand_in in self._cuts:
+            yield view[position:start], stand_in
+            position = end
+        yield view[position:], b""
+
+    def _scan(self) -> Iterator[_Cut]:
+        body, view, position = self._snapshot.body, memoryview(self._snapshot.body), 0
+        while opening := _OPENING.search(body, position):
+            start, position = opening.span()
+            if opening["token"]:
+                yield _Cut(start, position, _EMPTIED[opening["token"]])
+            elif opening["style"]:
+                rules, end = body.find(b">", start) + 1, body.find(b"<", position)
+                if 0 < rules <= end and body.startswith(b"</style", end):
+                    self._note(view[rules:end])
+                    yield _Cut(rules, position := end)
+            elif opening[0] == b"<!--":
+                if (end := body.find(b"-->", start + len(b"<!"))) < 0:
+                    return
+                if body.find(b"<", position, end) < 0:
+                    yield _Cut(start, end + len(b"-->"))
+                position = end
+            elif closing := _END_OF_SCRIPT.search(body, start):
+                yield from self._script(start, position := closing.start())
+            else:
+                return
+
+    def _script(self, start: int, end: int) -> Iterator[_Cut]:
+        body, view = self._snapshot.body, memoryview(self._snapshot.body)
+        is_counted = self._counted is None or len(self._scripts) in self._counted
+        self._scripts.append((start + 1, end))
+        code = body.find(b">", start, end) + 1
+        if is_counted or b"ld+json" in body[start:code].lower():
+            self._note(view[code:end])
+        if not is_counted:
+            yield _Cut(start, end, b"<script>")
+
+    def _note(self, part: memoryview) -> None:
+        self._unshown.update(b"%d:" % len(part))
+        self._unshown.update(part)
+
+
+def is_markup(snapshot: Snapshot) -> bool:
+    is_json = snapshot.body[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+    return not is_json and not snapshot.is_plain_text
+
+
+def is_token(node: LexborNode) -> bool:
+    return node.tag in ("input", "meta") and bool(re.match(b"<" + _TOKEN_TAG, (node.html or "").encode()))

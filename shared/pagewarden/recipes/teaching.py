@@ -17,7 +17,7 @@ from pagewarden.recipes.fingerprints import fingerprint, label_of
 from pagewarden.recipes.locating import locator_for, locators_for
 from pagewarden.recipes.model import FieldRecipe, Locator
 from pagewarden.recipes.recalling import claim_of_datum
-from pagewarden.recipes.selectors import selected
+from pagewarden.recipes.selectors import counts_from_the_end, selected
 from pagewarden.recipes.spots import HIDDEN, MEMORY, Spot, claim_at, text_at
 from pagewarden.witnesses.claim import Claim, Value
 
@@ -161,7 +161,9 @@ def from_selector(page: Page, name: str, field: Field, selector: str) -> Taught 
     spot, claim = standing[0]
     recipe, claim = _at_spot(page, name, field, spot, claim)
     given = locator_for(replace(spot, run=None), "given", selector)
-    own = [each for each in recipe.locators if each.at != selector]
+    # A path counts from the start, and would stay behind when "the last" of a growing list moves on.
+    is_last = counts_from_the_end(selector)
+    own = [each for each in recipe.locators if each.at != selector and not (is_last and each.way == "path")]
     return recipe.model_copy(update={"locators": [given, *own]}), claim
 
 

@@ -6,7 +6,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.labels import LONGEST_LABEL, label_key
 from pagewarden.page.nodes import HEADING_TAGS, children, contains, lineage, text_of
 from pagewarden.page.prose import prose
@@ -167,7 +168,7 @@ def _are_twins(one: LexborNode, other: LexborNode) -> bool:
     return own == its and (mine == theirs or has_a_badge)
 
 
-@per_page
+@computed_once
 def _known_pieces(_page: Page) -> dict[int, list[LexborNode]]:
     return {}
 

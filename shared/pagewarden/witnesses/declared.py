@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Iterable, Iterator
 
 from pagewarden.kinds.definition import Field, Finder
+from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.data import Datum, Origin
 from pagewarden.page.declarations import things
@@ -13,7 +14,7 @@ from pagewarden.page.likeness import coverage, likeness, path_steps, same_path
 from pagewarden.page.nodes import word_set
 from pagewarden.values.text import clean_text
 from pagewarden.witnesses.claim import Claim
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 
 # Meta tags are written for link previews and kept less carefully, so they yield to the other syntaxes.
 META_STRENGTH = 0.7
@@ -32,7 +33,7 @@ _MOST_THINGS = 200
 _MOST_DECLARATIONS = 6
 
 
-@per_inquiry
+@computed_once
 def main_things(inquiry: Inquiry) -> list[Datum]:
     """Each declaration of the thing that the page is about, best first. Empty if it declares only others."""
     return main_of(inquiry.page, inquiry.kind.schema_types)

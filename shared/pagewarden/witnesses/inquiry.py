@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pagewarden.page import Page
 from pagewarden.request import ReadRequest
@@ -11,8 +10,6 @@ from pagewarden.witnesses.claim import Claim, Verdict
 
 if TYPE_CHECKING:
     from pagewarden.kinds.definition import Field, Kind
-
-View = TypeVar("View")
 
 
 @dataclass
@@ -32,16 +29,3 @@ class Inquiry:
         if name not in self.verdicts:
             self.verdicts[name] = self.settle(self, next(each for each in self.kind.fields if each.name == name))
         return self.verdicts[name]
-
-
-def per_inquiry(compute: Callable[[Inquiry], View]) -> Callable[[Inquiry], View]:
-    """Compute a view at most once for each inquiry."""
-
-    @wraps(compute)
-    def view(inquiry: Inquiry) -> View:
-        if compute not in inquiry.views:
-            inquiry.views[compute] = compute(inquiry)
-        known: View = inquiry.views[compute]
-        return known
-
-    return view

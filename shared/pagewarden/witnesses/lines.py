@@ -8,10 +8,11 @@ from itertools import accumulate, groupby, islice
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.appearance import look_of
 from pagewarden.page.data import Origin
 from pagewarden.page.heading import main_headings
-from pagewarden.page.model import Page, per_page
+from pagewarden.page.model import Page
 from pagewarden.page.nodes import lineage, name_words
 from pagewarden.page.own_content import headed_strips, region_of
 from pagewarden.page.prose import prose
@@ -100,7 +101,7 @@ class Line:
         return found
 
 
-@per_page
+@computed_once
 def own_lines(page: Page) -> list[Line]:
     """Nearest first. Side columns count, since a price or a salary often stands in one."""
     text = prose(page)

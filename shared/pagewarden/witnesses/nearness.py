@@ -4,7 +4,8 @@ from bisect import bisect_left
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import main_headings
 from pagewarden.page.prose import prose
@@ -30,12 +31,12 @@ def run_of(page: Page, node: LexborNode) -> int:
     return 0
 
 
-@per_page
+@computed_once
 def heading_runs(page: Page) -> list[int]:
     return [run_of(page, heading) for heading in main_headings(page)[:_MOST_HEADINGS]]
 
 
-@per_page
+@computed_once
 def _hidden_runs(page: Page) -> list[int]:
     text, hidden = prose(page), set[int]()
     for start in heading_runs(page):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pagewarden.kinds.definition import Field, Finder
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.data import Datum, Origin
 from pagewarden.page.labels import pairs
 from pagewarden.values.currency import code_fits_mark, declared_currency
@@ -14,7 +15,7 @@ from pagewarden.values.salary import Salary, parse_salary, salary_period
 from pagewarden.vocabulary import matcher
 from pagewarden.witnesses.claim import SURE, Claim
 from pagewarden.witnesses.declared import LONGEST_SNIPPET, main_things, snippet_of
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.lines import own_lines
 from pagewarden.witnesses.regions import why_unseen
 from pagewarden.witnesses.state import STATE_STRENGTH, at_keys, item_records
@@ -58,7 +59,7 @@ def _from_data(page: Page, witness: str, holders: list[Datum], strength: float) 
         yield stated, Claim(witness, "", source.origin, snippet_of(source), strength)
 
 
-@per_inquiry
+@computed_once
 def _declared(inquiry: Inquiry) -> list[Statement]:
     return [
         statement
@@ -68,7 +69,7 @@ def _declared(inquiry: Inquiry) -> list[Statement]:
     ]
 
 
-@per_inquiry
+@computed_once
 def _recorded(inquiry: Inquiry) -> list[Statement]:
     return [
         statement
@@ -79,7 +80,7 @@ def _recorded(inquiry: Inquiry) -> list[Statement]:
     ]
 
 
-@per_page
+@computed_once
 def _shown(page: Page) -> list[Statement]:
     labels, found = matcher("jobs", "labels", "salary"), []
     texts = [

@@ -5,7 +5,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, heading_text
 from pagewarden.page.likeness import coverage, likeness, path_steps, same_path
@@ -45,7 +46,7 @@ def why_unseen(page: Page, node: LexborNode) -> str | None:
     return why_elsewhere(page, node) or ("it is struck through" if look.struck else None)
 
 
-@per_page
+@computed_once
 def _known(page: Page) -> dict[int, str | None]:
     return dict.fromkeys(around_heading(page))
 

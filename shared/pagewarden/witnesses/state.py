@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from pagewarden.kinds.definition import Field, Finder
+from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.data import Datum
 from pagewarden.page.heading import heading_text, titles
@@ -14,7 +15,7 @@ from pagewarden.page.likeness import likeness
 from pagewarden.page.state import all_records, datum_at
 from pagewarden.witnesses.claim import Claim
 from pagewarden.witnesses.declared import claims_from, main_things
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 
 STATE_STRENGTH = 0.6
 
@@ -31,7 +32,7 @@ def plain_key(key: str) -> str:
     return re.sub(r"[\W_]+", "", key).lower()
 
 
-@per_inquiry
+@computed_once
 def item_records(inquiry: Inquiry) -> list[Datum]:
     """The records that bear the page's name or an id in its address, and have a key typical of the kind."""
     page, typical = inquiry.page, inquiry.kind.state_keys

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from pagewarden.kinds.definition import Field
 from pagewarden.kinds.parsers import sameness
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.data import Origin, Visible
 from pagewarden.page.prose import prose
 from pagewarden.values.dates import find_dates
@@ -171,7 +172,7 @@ def _spots_in(outline: Outline, element: Element, field: Field, quote: str) -> I
                 yield _at(page, element, *match.span(), value)
 
 
-@per_page
+@computed_once
 def _amounts(page: Page) -> list[Shown]:
     return shown_amounts(page, prose(page))
 

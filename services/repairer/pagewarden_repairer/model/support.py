@@ -2,7 +2,8 @@
 
 import re
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.data import Visible
 from pagewarden.page.labels import Pair, pairs
 from pagewarden.page.nodes import contains, name_words
@@ -60,7 +61,7 @@ def is_labelled(target: Target, citation: Citation) -> bool:
     )
 
 
-@per_page
+@computed_once
 def _all_pairs(page: Page) -> list[Pair]:
     return list(pairs(page, _ANY_LABEL, _LONGEST_LIST))
 

@@ -8,7 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from pagewarden.kinds.definition import Field, Finder
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.data import Datum, Visible
 from pagewarden.page.heading import titles
 from pagewarden.values.area import Area, area_unit, find_areas
@@ -39,7 +40,7 @@ class _Shown(NamedTuple):
     measures: str | None
 
 
-@per_page
+@computed_once
 def _shown(page: Page) -> list[_Shown]:
     lines = (line for line in own_lines(page) if len(line.text) <= _LONGEST_LINE)
     return list(islice((each for line in lines for each in _in_line(line)), _MOST_AREAS))

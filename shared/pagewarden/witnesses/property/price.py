@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.kinds.definition import Field
 from pagewarden.lists.cards import card_list
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.declarations import things
 from pagewarden.page.heading import around_heading, heading_text, titles
@@ -77,7 +78,7 @@ def _read(line: Line, amount: Amount, *, is_sale: bool) -> _Shown:
     return _Shown(line, amount, node, label, objection)
 
 
-@per_page
+@computed_once
 def _cards_of_others(page: Page) -> frozenset[int]:
     cards = card_list(page, "realestate")
     members = cards.members if cards and len(cards.members) >= _FEWEST_CARDS else []
@@ -112,14 +113,14 @@ def _strength(shown: _Shown) -> float:
     )
 
 
-@per_page
+@computed_once
 def _amounts(page: Page) -> list[tuple[Line, Amount]]:
     lines = (line for line in own_lines(page) if len(line.text) <= _LONGEST_LINE and might_hold_amount(line.text))
     found = ((line, amount) for line in lines for amount in find_amounts(line.text, page.locale) if amount.mark)
     return list(islice(found, _MOST_AMOUNTS))
 
 
-@per_page
+@computed_once
 def _amounts_in_titles(page: Page) -> set[Decimal]:
     texts = (*titles(page), page.meta("description"), page.meta("og:description"))
     amounts = (amount for text in texts for amount in find_amounts(text[:_LONGEST_LINE], page.locale))
@@ -141,7 +142,7 @@ def _objection(line: Line, amount: Amount, label: str, *, is_sale: bool) -> str 
     return _NOT_ONE_PRICE if amount.is_range else None
 
 
-@per_page
+@computed_once
 def _is_withheld(page: Page) -> bool:
     near = (
         line for line in own_lines(page) if line.nearness >= _BESIDE_THE_HEADING and len(line.text) <= _LONGEST_LINE

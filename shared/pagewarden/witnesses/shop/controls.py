@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.nodes import lineage, names_of
 from pagewarden.page.prose import prose, prose_of
@@ -33,7 +34,7 @@ class Control(NamedTuple):
     disabled: bool
 
 
-@per_page
+@computed_once
 def buy_controls(page: Page) -> list[Control]:
     """One that does not buy says sold out, pre-order or the like."""
     found = []

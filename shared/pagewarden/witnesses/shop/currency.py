@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pagewarden.kinds.definition import Field
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.values.currency import code_fits_mark, codes_for, settle_currency
 from pagewarden.witnesses.claim import Candidate, Claim
 from pagewarden.witnesses.inquiry import Inquiry
@@ -38,7 +39,7 @@ def _meaning(inquiry: Inquiry, mark: str | None) -> str | None:
     return named.pop() if len(named) == 1 and not (local and "USD" in named) else None
 
 
-@per_page
+@computed_once
 def _codes_in_scripts(page: Page) -> set[str]:
     return set(_CURRENCY_SETTING.findall(page.source))
 

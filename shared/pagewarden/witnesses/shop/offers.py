@@ -6,7 +6,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from pagewarden.kinds.definition import Field, Finder
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.data import Datum
 from pagewarden.page.declarations import things
 from pagewarden.page.likeness import path_steps, same_path, split_url
@@ -14,7 +15,7 @@ from pagewarden.values.stock import stock_from_declared
 from pagewarden.vocabulary import phrases
 from pagewarden.witnesses.claim import Claim
 from pagewarden.witnesses.declared import claims_from, main_things
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.regions import why_elsewhere
 
 # The lowest of several prices is the price only if the page shows it as such.
@@ -22,6 +23,9 @@ _LOWEST_PRICE_STRENGTH = 0.4
 _MOST_OFFERS = 1000
 _MOST_PRICES = 50
 _SHORTEST_ID = 3
+CHOSEN_IN_FORMS = (
+    ":is(option[selected], input[checked], input[type=hidden i]:is([name=id], [name*=variant i], [name=sku i]))"
+)
 
 
 class Offer(NamedTuple):
@@ -29,12 +33,12 @@ class Offer(NamedTuple):
     terms: Datum
 
 
-@per_inquiry
+@computed_once
 def offers_by_declaration(inquiry: Inquiry) -> list[list[Offer]]:
     return [_narrowed(inquiry, list(_offers(thing))[:_MOST_OFFERS]) for thing in _declarations(inquiry)]
 
 
-@per_inquiry
+@computed_once
 def _declarations(inquiry: Inquiry) -> list[Datum]:
     """Themes often mark up the offer and leave it outside its product. A page's only such offer is the item's."""
     main = main_things(inquiry)
@@ -100,7 +104,7 @@ def _ids(offer: Offer) -> set[str]:
     return {each.lower() for each in own | in_address if len(each) >= _SHORTEST_ID}
 
 
-@per_inquiry
+@computed_once
 def address_ids(inquiry: Inquiry) -> set[str]:
     """What in the address could name a variant."""
     urls = (inquiry.page.snapshot.url, inquiry.request.url)
@@ -108,13 +112,10 @@ def address_ids(inquiry: Inquiry) -> set[str]:
     return values | {step.removesuffix(".html") for url in urls for step in path_steps(url)[-1:]}
 
 
-@per_page
+@computed_once
 def selected_ids(page: Page) -> set[str]:
     """What the page's forms would send for the variant, as they stand."""
-    chosen = (
-        ":is(option[selected], input[checked], input[type=hidden i]:is([name=id], [name*=variant i], [name=sku i]))"
-    )
-    return {node.attrs.sget("value").strip().lower() for node in page.tree.css(chosen)}
+    return {node.attrs.sget("value").strip().lower() for node in page.tree.css(CHOSEN_IN_FORMS)}
 
 
 def offered_price(inquiry: Inquiry, field: Field) -> Iterator[Claim]:

@@ -7,7 +7,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.heading import around_heading, heading_text
 from pagewarden.page.likeness import coverage
 from pagewarden.page.nodes import lineage, names_of
@@ -34,7 +35,7 @@ _NAMES_THE_ITEM = 0.6
 _PERCENT = re.compile(r"([-−–] ?)?\d{1,2} ?%")
 
 
-@per_page
+@computed_once
 def control_runs(page: Page) -> list[int]:
     return [run_of(page, control.node) for control in buy_controls(page)]
 

@@ -6,7 +6,8 @@ from itertools import islice
 from math import inf
 
 from pagewarden.kinds.definition import Field
-from pagewarden.page import Page, per_page
+from pagewarden.memoising import computed_once
+from pagewarden.page import Page
 from pagewarden.page.appearance import box_of
 from pagewarden.page.data import Origin
 from pagewarden.page.heading import main_headings
@@ -71,12 +72,12 @@ def visible_price(inquiry: Inquiry, _field: Field) -> list[Claim]:
     return price_claims(inquiry.page)
 
 
-@per_page
+@computed_once
 def page_amounts(page: Page) -> Amounts:
     return read_amounts(page, prose(page))
 
 
-@per_page
+@computed_once
 def price_claims(page: Page) -> list[Claim]:
     """A claim for every amount on the page; those that are not the price are dismissed, with the reason."""
     amounts = page_amounts(page)

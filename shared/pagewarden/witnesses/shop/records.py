@@ -5,10 +5,11 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pagewarden.kinds.definition import Field
+from pagewarden.memoising import computed_once
 from pagewarden.page.data import Datum
 from pagewarden.witnesses.claim import SURE, Claim
 from pagewarden.witnesses.declared import claims_from
-from pagewarden.witnesses.inquiry import Inquiry, per_inquiry
+from pagewarden.witnesses.inquiry import Inquiry
 from pagewarden.witnesses.shop.offers import address_ids, selected_ids
 from pagewarden.witnesses.shop.price import price_claims
 from pagewarden.witnesses.state import STATE_STRENGTH, at_keys, item_records, plain_key
@@ -25,7 +26,7 @@ _CENTS_KEYS = frozenset(("compareatprice", "pricevaries", "centamount"))
 _UNSURE = SURE - 0.1
 
 
-@per_inquiry
+@computed_once
 def variant_records(inquiry: Inquiry) -> list[Datum]:
     """The item's records, each replaced by its selected variant where it has one."""
     return [_selected_variant(inquiry, record) or record for record in item_records(inquiry)]

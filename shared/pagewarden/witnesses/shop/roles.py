@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, main_headings
-from pagewarden.page.nodes import contains, lineage, names_of, without_states
+from pagewarden.page.nodes import contains, lineage, names_of, small_box_around, without_states
 from pagewarden.page.prose import Prose, prose_of
 from pagewarden.vocabulary import fold, meanings
 from pagewarden.witnesses.regions import why_elsewhere
@@ -47,7 +47,6 @@ _LONGEST_LABEL = 45
 _LEVELS_NAMED = 4
 _ORDER = (*OBJECTIONS, "net", "piece", "opening", "current", "regular", "price", "some_price")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_LOCAL_TEXT = 600
 
 Amounts = list[tuple[Shown, str | None]]
 
@@ -72,12 +71,7 @@ def read_amounts(page: Page, text: Prose) -> Amounts:
 
 def amounts_at(page: Page, node: LexborNode) -> Amounts:
     """As `read_amounts`, for the amounts in one element. Only its near surroundings are read, so this is cheap."""
-    box = node
-    for outer in islice(lineage(node), 1, None):
-        if len(" ".join(outer.text()[: _LOCAL_TEXT * 20].split())) > _LOCAL_TEXT:
-            break
-        box = outer
-    text = prose_of(box)
+    text = prose_of(small_box_around(node))
     start, end = text.span(node)
     return [entry for entry in read_amounts(page, text) if entry[0].start < end and entry[0].end > start]
 

@@ -1,0 +1,82 @@
+"""A quick look at a page: digests of its words, and of the markup in which its values were read."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import orjson
+from selectolax.lexbor import LexborNode
+
+from pagewarden.messages import digest
+from pagewarden.page import Page
+from pagewarden.page.nodes import lineage, matches_within
+from pagewarden.recipes.notes import Places
+from pagewarden.recipes.substance import Substance
+from pagewarden.recipes.trails import followed
+from pagewarden.values.stock import is_buy_control, stock_from_text
+
+_NOT_WORDING = "script, style, svg, noscript, template, nav, footer"
+_SHOWN_OR_NOT = "[hidden], [disabled], [style*=none], [style*=line-through], [class*=hid], .d-none, del, s, strike"
+_DECLARING = "meta, base, link[rel=canonical i], [itemtype], [typeof]"
+_LONGEST_CONTROL = 40
+_MOST_MATCHES = 100
+_FROM_A_DIGIT = re.compile(rb"[0-9][0-9A-Za-z.,:-]*")
+# Form controls are often tied to their labels by an id that is new at each visit.
+_GENERATED_ID = re.compile(r' (?:id|for)="[\w-]{0,40}?[0-9a-f]{10}[\w-]{0,40}"')
+
+
+class Glance(NamedTuple):
+    # Without figures and links, and with them.
+    wording: str
+    figures: str
+    grounds: str
+
+
+def glance_at(substance: Substance, places: Places | None) -> Glance:
+    skeleton = substance.skeleton()
+    grounds = digest(substance.unshown, _declarations(skeleton), _markup(skeleton, places)) if places else ""
+    return Glance(*_words(skeleton.body), grounds)
+
+
+def _declarations(page: Page) -> bytes:
+    lang = page.tree.root.attrs.sget("lang") if page.tree.root else ""
+    declaring = page.tree.css(_DECLARING)
+    marked = matches_within([node for node in declaring if node.first_child], ":is([itemprop], [property])")
+    return orjson.dumps([page.title, lang, [node.attributes for node in (*declaring, *marked)]])
+
+
+def _markup(page: Page, places: Places) -> bytes:
+    """Each box whole, and of the elements around it the attributes, which may hide it or strike it through."""
+    boxes = [followed(page, trail) for trail in places.boxes]
+    described: list[object] = [box and [(each.tag, each.attributes) for each in lineage(box)] for box in boxes]
+    described += (box and _GENERATED_ID.sub("", box.inner_html or "") for box in boxes)
+    described += ([node.html for node in page.tree.css(each)[:_MOST_MATCHES]] for each in places.selectors)
+    return orjson.dumps(described)
+
+
+def _words(body: LexborNode) -> tuple[str, str]:
+    """It takes the tree apart."""
+    _remove(body.css(_NOT_WORDING))
+    whole = _text(body)
+    # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.
+    links = body.css("a")
+    buttons = [each.attrs.sget("value") for each in body.css("input:is([type=submit], [type=button])")]
+    controls = [words for each in (*map(LexborNode.text, links), *buttons) if (words := each.strip())]
+    stock = sorted([words for words in controls if len(words) <= _LONGEST_CONTROL and _speaks_of_stock(words)])
+    _remove(links)
+    return digest(str(len(body.css(_SHOWN_OR_NOT))), _FROM_A_DIGIT.sub(b"0", _text(body)), *stock), digest(whole)
+
+
+def _text(node: LexborNode) -> bytes:
+    return node.text(separator="|", skip_empty=True).encode().translate(None, b" \t\r\n")
+
+
+def _remove(nodes: Iterable[LexborNode]) -> None:
+    for node in nodes:
+        node.decompose(recursive=False)
+
+
+@lru_cache(maxsize=2**15)
+def _speaks_of_stock(words: str) -> bool:
+    return is_buy_control(words) or stock_from_text(words) is not None

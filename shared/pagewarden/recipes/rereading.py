@@ -1,0 +1,85 @@
+"""Reading one value again, in the way that the last full hearing found to be the cheapest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pagewarden.kinds.definition import Finder
+from pagewarden.messages import digest
+from pagewarden.reading.arbitration import arbitrate
+from pagewarden.reading.pipeline import Question
+from pagewarden.reading.report import as_json
+from pagewarden.recipes.fingerprints import context_at
+from pagewarden.recipes.list_findings import list_verdict, members_for
+from pagewarden.recipes.list_teaching import recall_list
+from pagewarden.recipes.locating import spots_at
+from pagewarden.recipes.model import FieldRecipe
+from pagewarden.recipes.notes import Heard
+from pagewarden.recipes.spots import claim_at
+from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
+
+
+class Reread(NamedTuple):
+    question: Question
+    heard: Heard
+    verdict: Verdict
+    # All that were looked at.
+    claims: Sequence[Claim]
+
+
+def reread(question: Question, heard: Heard, recipe: FieldRecipe | None) -> Reread | None:
+    """None unless the value and its declarations are as they were."""
+    inquiry, field = question.inquiry, question.field
+    declared = declared_for(question, has_value=bool(heard.value))
+    if digest_of([claim.value for claim in declared]) != heard.declared:
+        return None
+    if not heard.value:
+        return Reread(question, heard, Verdict(heard.outcome, reason=heard.reason, disputed=heard.disputed), declared)
+    found: list[Claim] = []
+    if heard.by_list and recipe:
+        claim = recall_list(inquiry.page, members_for(question), recipe, recipe.locators[0])
+        winner = list_verdict(question, claim).winner if claim else None
+    elif heard.locator:
+        claim = _located(question, heard)
+        found += [claim] if claim else []
+        same = [each for each in declared if claim and field.key(each.value) == field.key(claim.value)]
+        winner = Candidate([claim, *same]) if claim else None
+    else:
+        found = [claim for number in heard.finders for claim in finders_for(question)[number](inquiry, field)]
+        winner = arbitrate(inquiry, field, [*declared, *found]).winner
+    if winner is None or digest_of(winner.value) != heard.value:
+        return None
+    is_agreed = heard.outcome != "arbitrated"
+    outcome = ("confirmed" if len(winner.witnesses) > 1 else "single") if is_agreed else heard.outcome
+    return Reread(question, heard, Verdict(outcome, winner, heard.reason, heard.disputed), [*declared, *found])
+
+
+def declared_for(question: Question, *, has_value: bool) -> list[Claim]:
+    """An awaited value may come back in script state alone, which no wording shows."""
+    field = question.field
+    finders = (*field.declared, *(field.state if is_awaited(question) and not has_value else ()))
+    return [claim for find in finders for claim in find(question.inquiry, field)]
+
+
+def is_awaited(question: Question) -> bool:
+    """Stock is optional, but its return is what people watch for."""
+    return question.is_needed or question.field.type == "bool"
+
+
+def finders_for(question: Question) -> tuple[Finder, ...]:
+    return *question.field.layout, *question.field.state
+
+
+def digest_of(value: Value) -> str:
+    return digest(repr(as_json(value)))
+
+
+def _located(question: Question, heard: Heard) -> Claim | None:
+    page = question.inquiry.page
+    spots = spots_at(page, heard.locator) if heard.locator else []
+    if len(spots) > 1 and heard.locator and heard.locator.way == "given":  # its one match has gained siblings
+        return None
+    for spot in spots:
+        claim = claim_at(page, question.field, spot, heard.tolerated)
+        if claim and not claim.dismissed and context_at(spot) == heard.context:
+            return claim
+    return None
