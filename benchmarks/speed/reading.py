@@ -33,7 +33,9 @@ async def _reader(home: Path) -> AsyncIterator[LocalReader]:
     configure_logs("error")
     async with AsyncExitStack() as resources:
         settings = SystemSettings(home=home)
-        yield LocalReader(await resources.enter_async_context(open_store(settings)), settings, "bench", resources)
+        store = await resources.enter_async_context(open_store(settings))
+        await store.ping()  # creating its tables is no part of a read
+        yield LocalReader(store, settings, "bench", resources)
 
 
 async def _read(

@@ -64,14 +64,16 @@ class _Appearance:
         if not node.is_element_node:
             return outer
         attributes = node.attributes
-        if node.tag in UNSEEN_TAGS or (drawn := attributes.get(GEOMETRY_ATTRIBUTE) or "") == "hidden":
+        if (tag := node.tag) in UNSEEN_TAGS or (drawn := attributes.get(GEOMETRY_ATTRIBUTE) or "") == "hidden":
             return Look(True, outer.struck)
+        if not attributes and tag not in _STRUCK_TAGS and tag != "dialog":
+            return outer
         names = [f".{name}" for name in (attributes.get("class") or "").split()]
         if identifier := attributes.get("id"):
             names.append(f"#{identifier}")
         struck = (
             outer.struck
-            or node.tag in _STRUCK_TAGS
+            or tag in _STRUCK_TAGS
             or drawn.endswith("struck")
             or "line-through" in (attributes.get("style") or "").lower()
             or ".line-through" in names
@@ -109,7 +111,8 @@ def _marked_hidden(node: LexborNode, attributes: Attributes) -> bool:
     if (style := attributes.get("style")) and _HIDDEN_STYLE.search(style):
         return True
     classes = attributes.get("class") or ""
-    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_SOME_SCREENS.search(classes)
+    is_suspect = "hid" in classes or "none" in classes or "unvisible" in classes  # far quicker than the pattern
+    return is_suspect and bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_SOME_SCREENS.search(classes)
 
 
 _appearance = computed_once(_Appearance)

@@ -38,10 +38,11 @@ def label_key(text: str) -> str:
 
 def pairs(page: Page, labels: re.Pattern[str], longest: int = LONGEST_VALUE) -> Iterator[Pair]:
     """The pairs, hidden ones too, whose whole label matches a pattern for folded text."""
-    text = prose(page)
-    for key, numbers in _label_runs(page).items():
+    text, runs = prose(page), _label_runs(page)
+    # An abbreviation is listed with its full stop.
+    for key in [key for key in runs if labels.match(f"{key}.")]:
         if labels.fullmatch(key) or labels.fullmatch(f"{key}."):
-            found = (_pair_at(text, number) for number in numbers[:_MOST_REPEATS])
+            found = (_pair_at(text, number) for number in runs[key][:_MOST_REPEATS])
             yield from (pair for pair in found if pair and len(pair.value) <= longest)
 
 
@@ -49,7 +50,7 @@ def pairs(page: Page, labels: re.Pattern[str], longest: int = LONGEST_VALUE) -> 
 def _label_runs(page: Page) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for number, run in prose(page).short_runs(LONGEST_LABEL + LONGEST_VALUE):
-        colon = _COLON.search(run, 0, LONGEST_LABEL)
+        colon = _COLON.search(run, 0, LONGEST_LABEL) if ":" in run or "：" in run or "#" in run else None
         if colon or len(run) <= LONGEST_LABEL:
             found.setdefault(label_key(run[: colon.start()] if colon else run), []).append(number)
     return found

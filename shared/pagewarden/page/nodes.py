@@ -25,6 +25,7 @@ BLOCK_TAGS = word_set(
 )
 HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
+_LONGEST_NAMES = 2000
 _SMALL_BOX = 600  # characters
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy")
 _STATE = re.compile(r" (?:has|with|no|non) [^|]*|(?<![^|]) without [^|]*")
@@ -46,6 +47,8 @@ def inherited(
     node: LexborNode, known: dict[int, Trait], outermost: Trait, within: Callable[[Trait, LexborNode], Trait]
 ) -> Trait:
     """A trait that each element takes from the one around it. Costs one step for each ancestor not yet in `known`."""
+    if (own := node.mem_id) in known:
+        return known[own]
     trait, unknown = outermost, []
     for each in lineage(node):
         if each.mem_id in known:
@@ -70,7 +73,7 @@ def small_box_around(node: LexborNode) -> LexborNode:
     """The largest element around a node that is read at one look, or else the node itself."""
     box = node
     for outer in islice(lineage(node), 1, None):
-        if len(" ".join(outer.text()[: _SMALL_BOX * 20].split())) > _SMALL_BOX:
+        if len(" ".join(outer.text()[: _SMALL_BOX * 20].split(maxsplit=_SMALL_BOX // 2))) > _SMALL_BOX:
             break
         box = outer
     return box
@@ -113,13 +116,14 @@ def name_words(name: str) -> str:
 
 def names_of(node: LexborNode) -> str:
     """What the page's authors call an element, as `name_words`; a bar parts one name from the next."""
-    attributes = node.attributes
-    names = [name for key in _NAMING_ATTRIBUTES if (written := attributes.get(key)) for name in written.split()]
+    written = " ".join(filter(None, map(node.attributes.get, _NAMING_ATTRIBUTES)))[:_LONGEST_NAMES]
+    return _names(f"{written} {node.tag}" if "-" in (node.tag or "") else written)
+
+
+@lru_cache(maxsize=4096)
+def _names(written: str) -> str:
     # Utility classes for a state or a screen (`before:block`, `text-[13px]`) name nothing.
-    names = [name for name in names if ":" not in name and "[" not in name]
-    if "-" in (node.tag or ""):
-        names.append(node.tag or "")
-    return "|".join(map(name_words, names))
+    return "|".join([name_words(name) for name in written.split() if ":" not in name and "[" not in name])
 
 
 def without_states(names: str) -> str:

@@ -2,7 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import accumulate
+from operator import add
 
 from selectolax.lexbor import LexborNode
 
@@ -16,12 +18,12 @@ from pagewarden.page.nodes import BLOCK_TAGS, UNSEEN_TAGS, lineage
 class Prose:
     """Each text node is one run. A line break parts blocks, and a space parts other runs. Hidden text is included."""
 
-    text: str = ""
-    starts: list[int] = field(default_factory=list)
-    runs: list[str] = field(default_factory=list)
-    owners: list[LexborNode] = field(default_factory=list)
+    text: str
+    starts: list[int]
+    runs: list[str]
+    owners: list[LexborNode]
     # For each element with text, by `mem_id`: its first run, and the run after its last.
-    extents: dict[int, tuple[int, int]] = field(default_factory=dict)
+    extents: dict[int, tuple[int, int]]
 
     def run_at(self, offset: int) -> int:
         return max(0, bisect_right(self.starts, offset) - 1)
@@ -54,31 +56,30 @@ def prose(page: Page) -> Prose:
 
 
 def prose_of(root: LexborNode) -> Prose:
-    found, parts = Prose(), list[str]()
-    length, gap = 0, ""
-    stack = [(root, 0, root.iter(include_text=True))]
+    runs, gaps, owners, extents = list[str](), list[str](), list[LexborNode](), dict[int, tuple[int, int]]()
+    gap = ""
+    stack = [(root, 0, root.tag in BLOCK_TAGS, root.iter(include_text=True, skip_empty=True))]
     while stack:
-        element, first, rest = stack[-1]
+        element, first, is_block, rest = stack[-1]
         for child in rest:
-            if child.is_text_node:
-                if run := " ".join((child.text_content or "").split()):
-                    gap = gap if parts else ""
-                    found.starts.append(length + len(gap))
-                    found.runs.append(run)
-                    found.owners.append(element)
-                    parts += (gap, run)
-                    length += len(gap) + len(run)
+            if (written := child.text_content) is not None:
+                if run := " ".join(written.split()):
+                    gaps.append(gap)
+                    runs.append(run)
+                    owners.append(element)
                     gap = " "
-            elif child.is_element_node and (tag := child.tag) not in UNSEEN_TAGS:
-                gap = "\n" if tag in BLOCK_TAGS else gap
-                stack.append((child, len(found.runs), child.iter(include_text=True)))
+            elif (tag := child.tag) not in UNSEEN_TAGS:
+                if is_inner_block := tag in BLOCK_TAGS:
+                    gap = "\n"
+                stack.append((child, len(runs), is_inner_block, child.iter(include_text=True, skip_empty=True)))
                 if len(stack) > MAX_DEPTH:
                     raise too_deep()
                 break
         else:
-            stack.pop()
-            if len(found.runs) > first:
-                found.extents[element.mem_id] = (first, len(found.runs))
-                gap = "\n" if element.tag in BLOCK_TAGS else gap
-    found.text = "".join(parts)
-    return found
+            del stack[-1]
+            if len(runs) > first:
+                extents[element.mem_id] = (first, len(runs))
+                if is_block:
+                    gap = "\n"
+    starts = list(accumulate([len(run) + 1 for run in runs], initial=0))[:-1]
+    return Prose("".join(map(add, ["", *gaps[1:]], runs)), starts, runs, owners, extents)

@@ -56,6 +56,8 @@ def all_records(page: Page) -> list[tuple[dict[str, Any], "Trail"]]:
     for blob in blobs(page):
         level: list[tuple[Any, Trail]] = [(blob.value, blob)]
         for _ in range(_DEEPEST):
+            if not level:
+                break
             found += (entry for entry in level if type(entry[0]) is dict)
             level = [
                 (inner, (trail, step))

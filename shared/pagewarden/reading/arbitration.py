@@ -9,7 +9,8 @@ from pagewarden.witnesses.inquiry import Inquiry
 
 
 def free_claims(inquiry: Inquiry, field: Field) -> list[Claim]:
-    return [claim for find in (*field.declared, *field.state, *field.layout) for claim in find(inquiry, field)]
+    finders = (*field.declared, *field.state, *field.layout)
+    return [claim for find in finders for claim in inquiry.claims(find, field)]
 
 
 def settle_freely(inquiry: Inquiry, field: Field) -> Verdict:

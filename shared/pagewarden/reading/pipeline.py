@@ -82,7 +82,7 @@ class Reader:
         def settle(inquiry: Inquiry, field: Field) -> Verdict:
             return judge(Question(field.name, inquiry, field))
 
-        inquiry = replace(self._as(kind), settle=settle, heard={}, verdicts={})
+        inquiry = replace(self._as(kind), settle=settle, heard={}, found={}, verdicts={})
         try:
             refuse_other_pages(inquiry)
             self.note("found no sign that this is another page than the one asked for")

@@ -76,6 +76,8 @@ def state_places(page: Page) -> Iterator[tuple[str, Steps, Any]]:
 def _within(root: Any) -> Iterator[tuple[Steps, Any]]:
     level: list[tuple[Steps, Any]] = [([], root)]
     for _ in range(_DEEPEST):
+        if not level:
+            return
         yield from level
         level = [([*steps, step], inner) for steps, value in level for step, inner in _parts(value)][:_MOST_LEAVES]
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.messages import digest
 from pagewarden.page import Page
 from pagewarden.page.heading import main_headings
@@ -52,12 +53,21 @@ def fingerprint(page: Page, spot: Spot, tolerated: str | None = None) -> Fingerp
     """With the labels around it, which only learning needs."""
     own = surroundings(page, spot)
     near = (islice(texts_beside(spot.anchor, forward=forward), _LABELS_REACH) for forward in (False, True))
-    labels = {_plain(label) for runs in near for run in runs if (label := as_label(run))}
+    known = _labels(page)
+    runs = {run.mem_id: run for runs in near for run in runs}
+    known |= {key: as_label(run) for key, run in runs.items() if key not in known}
+    labels = {_plain(known[key]) for key in runs if known[key]}
     among = [] if own.is_heading else names_around(page, spot)
     if any(each.is_newest and each.tag == "article" and each.name == own.label for each in among):
         # The headline of the newest post is no label: tomorrow's will have another.
         own, labels = own.model_copy(update={"label": "", "is_labelled": False, "next_text": ""}), set()
     return own.model_copy(update={"other_labels": sorted(labels - {own.label}), "among": among, "tolerated": tolerated})
+
+
+@computed_once
+def _labels(_page: Page) -> dict[int, str]:
+    """The label in each run that has been looked at. A page's fields share most of their neighbours."""
+    return {}
 
 
 def surroundings(page: Page, spot: Spot) -> Fingerprint:
@@ -159,7 +169,7 @@ def as_label(run: LexborNode) -> str:
     if colon:
         return words if len(words) == len(label) + 1 else label
     for box in islice(lineage(run), 1, _LEVELS_COUNTED + 1):
-        if len(list(islice(runs_in(box), 2))) > 1 or box.tag in ("a", "h1", "button"):
+        if box.tag in ("a", "h1", "button") or len(list(islice(runs_in(box), 2))) > 1:
             break
         if box.tag in _LABEL_TAGS or _LABEL_NAMES.search(names_of(box)) or _opens_a_pair(box):
             return words
@@ -170,13 +180,14 @@ def _opens_a_pair(box: LexborNode) -> bool:
     """The first of two boxes in a row, beside another such row."""
     row = box.parent
     cells = list(islice(row.iter(), 3)) if row else []
-    if row is None or len(cells) != 2 or cells[0].mem_id != box.mem_id or caption_of(box):
+    if row is None or len(cells) != 2 or cells[0].mem_id != box.mem_id:
         return False
-    return box.tag == "td" or any(
+    is_in_rows = box.tag == "td" or any(
         other.tag == row.tag and [each.tag for each in islice(other.iter(), 3)] == [each.tag for each in cells]
         for other in (_element_beside(row, "prev"), _element_beside(row, "next"))
         if other is not None
     )
+    return is_in_rows and not caption_of(box)
 
 
 def _element_beside(node: LexborNode, direction: str) -> LexborNode | None:

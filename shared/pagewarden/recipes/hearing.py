@@ -79,9 +79,9 @@ class Hearing:
 
     def known(self, name: str) -> list[FieldRecipe]:
         """A field's recipes in all layouts. One that was taught displaces those that were not."""
-        lesson, is_any = lesson_of(self.recipe, self.request, name), self.recipe.owner.audience != "watch"
+        lesson = lesson_of(self.recipe, self.request, name) if self.recipe.owner.audience == "watch" else None
         stored = (version.fields.get(name) for version in self.recipe.layouts)
-        valid = [each for each in stored if each and (is_any or each.lesson == lesson)]
+        valid = [each for each in stored if each and lesson in (None, each.lesson)]
         distinct = [each for n, each in enumerate(valid) if each not in valid[:n]]
         return [each for each in distinct if each.is_taught] or distinct
 
@@ -191,6 +191,8 @@ def lesson_of(recipe: Recipe, request: ReadRequest, name: str) -> str:
 
 def untaught(recipe: Recipe, request: ReadRequest) -> list[str]:
     """The fields whose examples have yet to be learned."""
+    if not request.examples:
+        return []
     learned = {(name, each.lesson) for version in recipe.layouts for name, each in version.fields.items()}
     return [name for name in request.examples if (name, lesson_of(recipe, request, name)) not in learned]
 

@@ -159,5 +159,5 @@ def _ways(page: Page, found: Finding, held: FieldRecipe | None) -> Iterator[Mapp
 def _backers(question: Question, winner: Candidate) -> Iterator[int]:
     field = question.field
     for number, find in enumerate(finders_for(question)):
-        if any(field.key(claim.value) == field.key(winner.value) for claim in find(question.inquiry, field)):
+        if any(field.key(claim.value) == field.key(winner.value) for claim in question.inquiry.claims(find, field)):
             yield number

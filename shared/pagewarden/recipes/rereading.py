@@ -44,7 +44,7 @@ def reread(question: Question, heard: Heard, recipe: FieldRecipe | None) -> Rere
         same = [each for each in declared if claim and field.key(each.value) == field.key(claim.value)]
         winner = Candidate([claim, *same]) if claim else None
     else:
-        found = [claim for number in heard.finders for claim in finders_for(question)[number](inquiry, field)]
+        found = [claim for number in heard.finders for claim in inquiry.claims(finders_for(question)[number], field)]
         winner = arbitrate(inquiry, field, [*declared, *found]).winner
     if winner is None or digest_of(winner.value) != heard.value:
         return None
@@ -57,7 +57,7 @@ def declared_for(question: Question, *, has_value: bool) -> list[Claim]:
     """An awaited value may come back in script state alone, which no wording shows."""
     field = question.field
     finders = (*field.declared, *(field.state if is_awaited(question) and not has_value else ()))
-    return [claim for find in finders for claim in find(question.inquiry, field)]
+    return [claim for find in finders for claim in question.inquiry.claims(find, field)]
 
 
 def is_awaited(question: Question) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -43,12 +44,10 @@ def stable_names(node: LexborNode, value: str = "") -> list[str]:
     attributes, spelt = node.attributes, text_key(value)
 
     def lasts(name: str) -> bool:
-        is_value = len(spelt) >= _SHORTEST_EMBEDDED and spelt in text_key(name)
-        is_passing = not _PASSING_STATES.isdisjoint(name_words(name).split())
-        return bool(_PLAIN_NAME.fullmatch(name)) and not (_GENERATED.search(name) or is_value or is_passing)
+        return _is_lasting(name) and not (len(spelt) >= _SHORTEST_EMBEDDED and spelt in text_key(name))
 
-    names = [f'[{mark}="{name}"]' for mark in _MARKS if lasts(name := attributes.get(mark) or "")]
-    if lasts(name := attributes.get("id") or ""):
+    names = [f'[{mark}="{name}"]' for mark in _MARKS if (name := attributes.get(mark)) and lasts(name)]
+    if (name := attributes.get("id")) and lasts(name):
         names.append(f"#{name}")
     for name in (attributes.get("class") or "").split():
         if (module := _MODULE_NAME.fullmatch(name)) and lasts(module[1]):
@@ -56,6 +55,15 @@ def stable_names(node: LexborNode, value: str = "") -> list[str]:
         elif lasts(name):
             names.append(f".{name}")
     return names
+
+
+def _is_lasting(name: str) -> bool:
+    return bool(_PLAIN_NAME.fullmatch(name)) and _is_authors_own(name)
+
+
+@lru_cache(maxsize=4096)
+def _is_authors_own(name: str) -> bool:
+    return not _GENERATED.search(name) and _PASSING_STATES.isdisjoint(name_words(name).split())
 
 
 def named_selector(root: LexborNode, node: LexborNode, value: str = "") -> str | None:

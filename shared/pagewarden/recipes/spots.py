@@ -55,19 +55,22 @@ def words_in(text_node: LexborNode) -> str:
 
 
 def own_runs(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter(include_text=True) if child.is_text_node and words_in(child)]
+    return [child for child in node.iter(include_text=True, skip_empty=True) if words_in(child)]
 
 
 def runs_in(node: LexborNode) -> Iterator[LexborNode]:
     """The text nodes of an element that hold words, in order."""
-    pending = [node]
+    pending = [iter([node])]
     while pending:
-        current = pending.pop()
-        if current.is_text_node:
-            if _WORDED.search(current.text_content or ""):
-                yield current
-        elif current.is_element_node and current.tag not in UNSEEN_TAGS:
-            pending += reversed(list(current.iter(include_text=True)))
+        for current in pending[-1]:
+            if (written := current.text_content) is not None:
+                if _WORDED.search(written):
+                    yield current
+            elif current.tag not in UNSEEN_TAGS:
+                pending.append(current.iter(include_text=True, skip_empty=True))
+                break
+        else:
+            del pending[-1]
 
 
 def spot_of_run(run: LexborNode) -> Spot:
@@ -84,11 +87,12 @@ def texts_beside(node: LexborNode, *, forward: bool) -> Iterator[LexborNode]:
     current: LexborNode | None = node
     entering = False
     for _ in range(_MOST_STEPS):
-        if current is None or current.tag == "body":
+        if current is None or (tag := current.tag) == "body":
             return
-        if entering and current.is_text_node and words_in(current):
+        written = current.text_content
+        if entering and written and not written.isspace():
             yield current
-        may_enter = entering and current.is_element_node and current.tag not in UNSEEN_TAGS
+        may_enter = entering and written is None and tag not in UNSEEN_TAGS
         inner = (current.first_child if forward else current.last_child) if may_enter else None
         following = inner or (current.next if forward else current.prev)
         current, entering = (following, True) if following is not None else (current.parent, False)

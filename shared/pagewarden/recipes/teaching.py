@@ -1,6 +1,6 @@
 """From an example, a selector or cited claims to a field's recipe."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -88,31 +88,32 @@ def _declared(page: Page, name: str, field: Field, value: Value) -> list[Locator
         places = (place for place in places if _bears_name(name, place[0]))
     else:
         places = (place for place in places if len(str(place[1])) <= _MOST_MARKUP * len(str(value)))
-    same = list({str(each): each for each, raw in places if _is_value(page, field, raw, value)}.values())
+    key = field.key(value)
+    same = list({str(each): each for each, raw in places if _has_key(page, field, raw, key)}.values())
     same.sort(key=lambda each: (each.way != "json-ld", not each.at.startswith("og:"), not _bears_name(name, each)))
     read = ((each, data_at(page, each)) for each in same)
-    sound = (each for each, data in read if data and all(_is_value(page, field, d.value, value) for d in data))
+    sound = (each for each, data in read if data and all(_has_key(page, field, d.value, key) for d in data))
     return list(islice(sound, _MOST_DECLARED))
 
 
 def _bears_name(name: str, locator: Locator) -> bool:
-    return coverage(name_words(name), name_words(" ".join(map(str, (locator.at, *locator.steps))))) > 0
+    return any(coverage(name_words(name), name_words(str(step))) for step in (locator.at, *locator.steps))
 
 
-def _is_value(page: Page, field: Field, raw: Any, value: Value) -> bool:
+def _has_key(page: Page, field: Field, raw: Any, key: Hashable) -> bool:
     parsed = None if isinstance(raw, list | dict) else field.parse(raw, page)
-    return parsed is not None and field.key(parsed) == field.key(value)
+    return parsed is not None and field.key(parsed) == key
 
 
 def in_data(page: Page, name: str, field: Field, value: Value) -> Taught | None:
     """For a value that only a declaration, script state or a JSON answer holds."""
-    locators = _declared(page, name, field, value)
+    locators, key = _declared(page, name, field, value), field.key(value)
     if not locators:
-        same = (place for place in state_places(page) if _is_value(page, field, place[2], value))
+        same = (place for place in state_places(page) if _has_key(page, field, place[2], key))
         found = [Locator(way="state", at=block, steps=steps) for block, steps, _ in islice(same, _LONGEST_QUOTE)]
         locators = sorted(found, key=lambda locator: not _bears_name(name, locator))[:1]
     for datum in data_at(page, locators[0]) if locators else ():
-        if (claim := claim_of_datum(page, field, datum)) and field.key(claim.value) == field.key(value):
+        if (claim := claim_of_datum(page, field, datum)) and field.key(claim.value) == key:
             return FieldRecipe(locators=locators), claim
     return None
 

@@ -76,6 +76,8 @@ def _captioned(node: LexborNode) -> list[tuple[LexborNode, LexborNode]]:
     if box is None or len(cells) % 2 or box.tag == "tr" or own_runs(box):
         return []
     if len(cells) == 2:
+        if len(list(islice(runs_in(cells[1]), 2))) != 1 or not _is_name(text_of(cells[1])):
+            return []
         near = (*reversed(list(islice(siblings(box, "prev"), _REACH))), box, *islice(siblings(box, "next"), _REACH))
         cells = [cell for tile in near if _are_twins(box, tile) for cell in _cells(tile)]
     builds = [(cell.tag, cell.attrs.sget("class").split()[:1]) for cell in cells]

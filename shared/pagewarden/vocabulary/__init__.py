@@ -8,7 +8,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -19,6 +19,7 @@ WORD_EDGE = f"(?!(?<={_LETTER}){_LETTER})"
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u064b-\u0655\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _PLAIN_LETTERS = {"ı": "i", "ł": "l", "đ": "d", "ø": "o", "æ": "ae", "’": "'", "‘": "'", "‐": "-"}
 _SPECIAL_LETTER = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
+_LONGEST_PHRASE = 100
 
 _Trie = dict[str, "_Trie"]
 
@@ -33,17 +34,25 @@ def fold(text: str) -> str:
     """Text as matchers see it: lower case, without accents, with single spaces."""
     if text.isascii():
         return " ".join(text.lower().split())
+    return _folded_phrase(text) if len(text) <= _LONGEST_PHRASE else _folded(text)
+
+
+def _folded(text: str) -> str:
     bare = _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text).casefold())
     plain = _SPECIAL_LETTER.sub(lambda letter: _PLAIN_LETTERS[letter[0]], bare)
     return " ".join(unicodedata.normalize("NFC", plain).split())
 
 
-def phrases(name: str, *path: str) -> list[str]:
+_folded_phrase = lru_cache(maxsize=8192)(_folded)
+
+
+@cache
+def phrases(name: str, *path: str) -> tuple[str, ...]:
     """Every phrase under `path` in a file, whatever its language."""
     entry = load(name)
     for key in path:
         entry = entry[key]
-    return _flattened(entry)
+    return tuple(_flattened(entry))
 
 
 def _flattened(entry: Any) -> list[str]:

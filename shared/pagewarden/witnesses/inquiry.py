@@ -9,7 +9,7 @@ from pagewarden.request import ReadRequest
 from pagewarden.witnesses.claim import Claim, Verdict
 
 if TYPE_CHECKING:
-    from pagewarden.kinds.definition import Field, Kind
+    from pagewarden.kinds.definition import Field, Finder, Kind
 
 
 @dataclass
@@ -22,7 +22,14 @@ class Inquiry:
     # The claims that each field was arbitrated on, so that a check can set one against the others.
     heard: dict[str, list[Claim]] = field(default_factory=dict)
     views: dict[object, Any] = field(default_factory=dict)
+    found: dict[tuple["Finder", str], list[Claim]] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+
+    def claims(self, find: "Finder", wanted: "Field") -> list[Claim]:
+        """Each finder searches once."""
+        if (key := (find, wanted.name)) not in self.found:
+            self.found[key] = list(find(self, wanted))
+        return self.found[key]
 
     def verdict(self, name: str) -> Verdict:
         """One of the kind's fields, settled on first use: so one field may lean on another, in any order."""

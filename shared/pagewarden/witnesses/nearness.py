@@ -1,6 +1,6 @@
 """How far a place is from the main heading, counted in the pieces of text that a reader passes on the way."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
 from selectolax.lexbor import LexborNode
 
@@ -50,9 +50,17 @@ def _hidden_runs(page: Page) -> list[int]:
 
 
 def distance(page: Page, one: int, other: int) -> int:
-    first, last = sorted((one, other))
     hidden = _hidden_runs(page)
-    return last - first - (bisect_left(hidden, last) - bisect_left(hidden, first))
+    return abs(other - one - bisect_left(hidden, other) + bisect_left(hidden, one))
+
+
+def runs_within(page: Page, reach: int, start: int, runs: range) -> range:
+    """Those of the runs that are at most so far from the start."""
+
+    def offset(run: int) -> int:
+        return distance(page, start, run) * (1 if run >= start else -1)
+
+    return runs[bisect_left(runs, -reach, key=offset) : bisect_right(runs, reach, key=offset)]
 
 
 def near_heading(page: Page, run: int) -> float:

@@ -21,6 +21,7 @@ STATE_STRENGTH = 0.6
 
 _NAME_KEYS = ("name", "title", "productName", "product_name", "displayName", "productTitle", "item_name", "headline")
 _ID_KEYS = ("id", "sku", "productId", "product_id", "itemId", "handle", "slug", "code")
+_TELLING_KEYS = frozenset((*_NAME_KEYS, *_ID_KEYS))
 _SAME_NAME = 0.9
 _SHORTEST_ID = 5
 _MOST_RECORDS = 12
@@ -44,8 +45,10 @@ def item_records(inquiry: Inquiry) -> list[Datum]:
     by_id: list[Datum] = []
     by_name: list[Datum] = []
     for record, trail in all_records(page):
-        has_id = any(type(value := record.get(key)) in (str, int) and str(value) in ids for key in _ID_KEYS)
-        if (has_id or _is_named(record, names)) and (not typical or not typical.isdisjoint(map(plain_key, record))):
+        if _TELLING_KEYS.isdisjoint(record):
+            continue
+        has_id = not ids.isdisjoint([str(value) for value in map(record.get, _ID_KEYS) if type(value) in (str, int)])
+        if (not typical or not typical.isdisjoint(map(plain_key, record))) and (has_id or _is_named(record, names)):
             (by_id if has_id else by_name).append(datum_at(trail))
     return (by_id or by_name)[:_MOST_RECORDS]
 

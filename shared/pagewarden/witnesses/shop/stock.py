@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -17,7 +17,7 @@ from pagewarden.values.stock import stock_from_text
 from pagewarden.vocabulary import fold, matcher, phrases
 from pagewarden.witnesses.claim import Candidate, Claim, Ruling
 from pagewarden.witnesses.inquiry import Inquiry
-from pagewarden.witnesses.nearness import distance, heading_runs, near_heading, run_of
+from pagewarden.witnesses.nearness import distance, heading_runs, near_heading, run_of, runs_within
 from pagewarden.witnesses.regions import why_unseen
 from pagewarden.witnesses.shop.controls import Control, buy_controls, is_in_picker, offers_notice
 
@@ -85,10 +85,9 @@ def _badges(page: Page, controls: list[Control]) -> Iterator[Claim]:
     text = prose(page)
     reaches = [(run, _BADGE_REACH) for run in heading_runs(page)]
     reaches += [(run_of(page, control.node), _CONTROL_REACH) for control in controls[:1]]
-    numbers = {n for run, _ in reaches for n in range(max(0, run - _RUNS_READ_BEFORE), run + _RUNS_READ)}
-    for number in sorted(n for n in numbers if n < len(text.runs)):
-        if not any(distance(page, run, number) <= reach for run, reach in reaches):
-            continue
+    read = {n for run, _ in reaches for n in range(max(0, run - _RUNS_READ_BEFORE), run + _RUNS_READ)}
+    near = (runs_within(page, reach, run, range(len(text.runs))) for run, reach in reaches)
+    for number in sorted(read.intersection(chain(*near))):
         owner, words = text.owners[number], _statement(page, number)
         if len(words) > _LONGEST_BADGE:
             continue
@@ -113,7 +112,8 @@ def _is_wordy(words: str, stock: bool | None) -> bool:
 
 
 def _is_named_sold_out(node: LexborNode) -> bool:
-    return set(phrases("markup_names", "stock", "sold_out")) <= set(node.attrs.sget("class").split())
+    classes = node.attrs.sget("class").split()
+    return bool(classes) and all(name in classes for name in phrases("markup_names", "stock", "sold_out"))
 
 
 def _is_under_branch(page: Page, number: int) -> bool:
