@@ -2,6 +2,7 @@
 
 import pytest
 
+from pagewarden.messages import RepairJob
 from pagewarden.reading.pipeline import Reader
 from pagewarden.recipes.hearing import Hearing
 from tests.reading.pages import BUY, cards, offer, product, shop
@@ -167,3 +168,17 @@ async def test_a_taught_value_that_comes_back_in_an_attribute_is_noticed(stages)
     files = ["a.zip", "", "", "b.zip"]
     pages = (shop(f'<p data-file="{file}">Download</p>') for file in files)
     assert [await stages.value("file", page, fields=fields) or "" for page in pages] == files
+
+
+async def test_a_redesigned_page_goes_to_the_repairer_unheard(stages, monkeypatch):
+    await stages.check(FAR)
+    monkeypatch.delattr(Hearing, "read")
+    redesigned = FAR.replace('"price">', '"amount">').replace("<main>", '<main class="new">')
+    assert isinstance(await stages.extract(redesigned), RepairJob)
+
+
+async def test_a_page_that_has_gone_does_not_trouble_the_repairer(stages):
+    await stages.check(FAR)
+    for _ in range(2):
+        assert (await stages.check(shop("", name="Page not found"))).error.code == "gone"
+    assert stages.repair_jobs == 1

@@ -28,8 +28,11 @@ class ExtractStage:
         recipe, note = recalled.recipe, recalled.note
         if recalled.seen is None or untaught(recipe, check.request):
             return None
-        if reading := await self._memory.confirm(check, page, recalled):
-            return reading
+        confirmed = await self._memory.confirm(check, page, recalled)
+        if isinstance(confirmed, Reading):
+            return confirmed
+        if confirmed == "redesigned":  # a hearing here would only be repeated there
+            return None
         sitting = await self._memory.hear(check, page, recalled)
         if (revision := sitting.revision) is None:
             return sitting.reading

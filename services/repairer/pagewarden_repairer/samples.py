@@ -11,7 +11,7 @@ from pagewarden.page import Page
 from pagewarden.recipes.hearing import Hearing
 from pagewarden.recipes.list_findings import members_for
 from pagewarden.recipes.memory import off_the_loop
-from pagewarden.recipes.model import Recipe, Version
+from pagewarden.recipes.model import FieldRecipe, Recipe, Version
 from pagewarden.recipes.revising import Revision, value_by
 from pagewarden.snapshot import Snapshot
 from pagewarden.store import Collection, Document, Store
@@ -71,6 +71,8 @@ class Samples:
         changed = [change.field for change in revision.changes if change.field in base.fields]
 
         def reads_alike(page: Page, name: str) -> bool:
+            if _is_lost(page, base.fields[name], revision.fields[name]):
+                return False
             question = hearing.findings[name].question
             old, new = (
                 value_by(page, question.field, members_for(question), r[name]) for r in (base.fields, revision.fields)
@@ -79,6 +81,12 @@ class Samples:
 
         pages = map(Sample.page, stored.samples)
         return await off_the_loop(hearing.page, lambda: all(reads_alike(p, name) for p in pages for name in changed))
+
+
+def _is_lost(page: Page, old: FieldRecipe, new: FieldRecipe) -> bool:
+    """After most redesigns the new selector finds nothing where the old one does, and no value need be read."""
+    first = [*old.locators[:1], *new.locators[:1]]
+    return [bool(page.tree.css_first(each.at)) for each in first if each.way in ("css", "path")] == [True, False]
 
 
 def _key(recipe: Recipe, layout: int) -> str:

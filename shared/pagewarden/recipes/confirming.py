@@ -3,9 +3,10 @@
 They can only confirm. A changed value, a new word or a failed check leads to a full hearing.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pagewarden.errors import PageError
+from pagewarden.messages import digest
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question, Reader
@@ -15,6 +16,7 @@ from pagewarden.recipes.notes import Note, request_digest
 from pagewarden.recipes.places import places_of
 from pagewarden.recipes.rereading import Reread, reread
 from pagewarden.recipes.substance import Substance
+from pagewarden.recipes.trails import followed
 from pagewarden.request import ReadRequest
 from pagewarden.witnesses.claim import Verdict
 
@@ -33,30 +35,46 @@ class Confirmed(NamedTuple):
     note: Note | None = None
 
 
-def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: float) -> Confirmed | None:
+Doubt = Literal["changed", "redesigned"]
+
+
+def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: float) -> Confirmed | Doubt:
     version = next((each for each in recipe.layouts if recipe.name_of(each) == note.recipe), None)
     is_fresh = now - note.at < _FRESH_FOR and not request.debug
     if version is None or not is_fresh or note.request != request_digest(request, version):
-        return None
+        return "changed"
     substance = Substance(page.snapshot, note.scripts)
-    standing = note.reading and note.reading.model_copy(update={"recipe": note.recipe})
-    if standing and note.substance == substance.digest:
-        return Confirmed(standing)
+    if note.reading and note.substance == substance.digest:
+        return Confirmed(note.reading)
+    if not note.wording:
+        return "changed"
     try:
-        glance = glance_at(substance, note.places) if note.wording else None
-        if glance is None or glance.wording != note.wording or note.figures not in ("", glance.figures):
-            return None
+        skeleton = substance.skeleton()
+        if note.reading and _is_redesigned(skeleton, recipe, note):
+            return "redesigned"
+        glance = glance_at(skeleton, substance, note.places)
+        if glance.wording != note.wording or note.figures not in ("", glance.figures):
+            return "changed"
+        stands = note.reading if glance.grounds and glance.grounds == note.grounds else None
+        reading, rereads = (stands, None) if stands else _read_again(page, request, version, note)
         # Markup that has been verified may stand for its values from then on. A page that always differs is let be.
-        restamped = note.model_copy(update={"restamped_at": now})
-        is_due = standing and now - note.restamped_at >= _RESTAMP_EVERY
-        if standing and glance.grounds and glance.grounds == note.grounds:
-            stamp: dict[str, object] = {"substance": substance.digest} if is_due and substance.fits(page) else {}
-            return Confirmed(standing, restamped.model_copy(update=stamp) if is_due else None)
-        reading, rereads = _read_again(page, request, version, note)
-        stamp = _stamp(page, substance, reading, rereads) if is_due else {}
+        if note.reading is None or now - note.restamped_at < _RESTAMP_EVERY:
+            return Confirmed(reading)
+        return Confirmed(reading, note.model_copy(update=_stamp(page, substance, reading, rereads, now)))
     except (_ChangedError, PageError):
-        return None
-    return Confirmed(reading, restamped.model_copy(update=stamp) if is_due else None)
+        return "changed"
+
+
+def _is_redesigned(page: Page, recipe: Recipe, note: Note) -> bool:
+    """It is the same page by its title, and no layout's locator finds anything for one of the fields that it needs."""
+    if digest(page.title) != note.title or (note.places and all(followed(page, box) for box in note.places.boxes)):
+        return False
+    for name in (name for name, heard in note.fields.items() if heard.is_needed and heard.value and heard.was_held):
+        known = [version.fields[name] for version in recipe.layouts if name in version.fields]
+        first = [locator for each in known for locator in each.locators[:1]]
+        if first and all(each.way in ("css", "path") and not page.tree.css_first(each.at) for each in first):
+            return True
+    return False
 
 
 def _read_again(page: Page, request: ReadRequest, version: Version, note: Note) -> tuple[Reading, list[Reread]]:
@@ -77,9 +95,13 @@ def _read_again(page: Page, request: ReadRequest, version: Version, note: Note) 
     return reading.model_copy(update={"recipe": note.recipe}), rereads
 
 
-def _stamp(page: Page, substance: Substance, reading: Reading, rereads: list[Reread]) -> dict[str, object]:
+def _stamp(
+    page: Page, substance: Substance, reading: Reading, rereads: list[Reread] | None, now: float
+) -> dict[str, object]:
     if not substance.fits(page):
-        return {}
-    places = places_of(page, rereads)
-    grounds = glance_at(substance, places).grounds
-    return {"substance": substance.digest, "places": places, "grounds": grounds, "reading": reading}
+        return {"restamped_at": now}
+    stamp: dict[str, object] = {"restamped_at": now, "substance": substance.digest, "reading": reading}
+    if rereads is not None:
+        places = places_of(page, rereads)
+        stamp |= {"places": places, "grounds": glance_at(substance.skeleton(), substance, places).grounds}
+    return stamp

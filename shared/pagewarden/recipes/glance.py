@@ -33,8 +33,8 @@ class Glance(NamedTuple):
     grounds: str
 
 
-def glance_at(substance: Substance, places: Places | None) -> Glance:
-    skeleton = substance.skeleton()
+def glance_at(skeleton: Page, substance: Substance, places: Places | None) -> Glance:
+    """It takes the skeleton apart."""
     grounds = digest(substance.unshown, _declarations(skeleton), _markup(skeleton, places)) if places else ""
     return Glance(*_words(skeleton.body), grounds)
 
@@ -56,7 +56,6 @@ def _markup(page: Page, places: Places) -> bytes:
 
 
 def _words(body: LexborNode) -> tuple[str, str]:
-    """It takes the tree apart."""
     _remove(body.css(_NOT_WORDING))
     whole = _text(body)
     # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.

@@ -11,7 +11,7 @@ from pagewarden.messages import Check
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.recipes.book import Book, blank_recipe
-from pagewarden.recipes.confirming import confirm
+from pagewarden.recipes.confirming import Doubt, confirm
 from pagewarden.recipes.hearing import Given, Hearing
 from pagewarden.recipes.model import Recipe, Version
 from pagewarden.recipes.notes import Note, note_key
@@ -55,15 +55,17 @@ class Memory:
         note = await self._notes.get(note_key(blank.id, page)) if seen else None
         return Recalled(seen, seen.document if seen else blank, note)
 
-    async def confirm(self, check: Check, page: Page, recalled: Recalled) -> Reading | None:
+    async def confirm(self, check: Check, page: Page, recalled: Recalled) -> Reading | Doubt:
         if (note := recalled.note) is None:
-            return None
+            return "changed"
         done = await off_the_loop(
             page, lambda: confirm(page, check.request, recalled.recipe, note, time.time()), _LARGE_TO_CONFIRM
         )
-        if done and done.note:
+        if isinstance(done, str):
+            return done
+        if done.note:
             await self._notes.put(note_key(recalled.recipe.id, page), done.note)
-        return done.reading if done else None
+        return done.reading
 
     async def hear(
         self, check: Check, page: Page, recalled: Recalled, given: Mapping[str, Given] | None = None

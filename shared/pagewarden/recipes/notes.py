@@ -24,6 +24,7 @@ class Heard(BaseModel, frozen=True):
     vetting: Vetting | None = None
     declared: str = Field("", description="Digest of all that was declared for the field")
     lender: KindName | None = None
+    is_needed: bool = False
     was_held: bool = Field(False, description="The recipe gave this value, now or when the field last had one")
     last: JsonValue = Field(None, description="The last value, by which a repair may find it again")
     # The cheapest way to read the value again: a locator, the list's recipe, some finders, or the declaration alone.
@@ -49,6 +50,7 @@ class Note(Document, frozen=True):
     kind: KindName
     is_reliable: bool
     at: float
+    title: str = Field("", description="Its digest")
     wording: str = Field(description="Empty if the page has to be heard in full every time")
     figures: str = Field(description="Set where a changed figure could change a verdict unseen")
     fields: dict[str, Heard]

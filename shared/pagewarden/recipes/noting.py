@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import JsonValue
 
+from pagewarden.messages import digest
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question
@@ -43,13 +44,14 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
     is_confirmable = page.json is None and len(rereads) == len(fields)
     may_stand = _may_stand(hearing, reading)
     places = places_of(page, rereads) if is_confirmable and may_stand else None
-    glance = glance_at(substance, places) if is_confirmable else None
+    glance = glance_at(substance.skeleton(), substance, places) if is_confirmable else None
     return Note(
         recipe=recipe.name_of(version),
         request=request_digest(hearing.request, version),
         kind=reading.entity or "custom",
         is_reliable=reading.reliable,
         at=now,
+        title=digest(page.title),
         wording=glance.wording if glance else "",
         figures=glance.figures if glance and not all(map(_is_plain, hearing.findings.values())) else "",
         fields=fields,
@@ -57,7 +59,7 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
         scripts=scripts,
         places=places,
         grounds=glance.grounds if glance else "",
-        reading=reading if may_stand else None,
+        reading=reading.model_copy(update={"recipe": recipe.name_of(version)}) if may_stand else None,
     )
 
 
@@ -121,6 +123,7 @@ def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_he
         vetting=found.vetting,
         declared=digest_of([claim.value for claim in declared_for(found.question, has_value=value is not None)]),
         lender=found.question.lender,
+        is_needed=found.question.is_needed,
         was_held=is_held if value is not None else bool(before and before.was_held),
         last=last if known and (known.is_taught or found.question.field.type == "money") else None,
         tolerated=found.tolerated,
