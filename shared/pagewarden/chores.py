@@ -26,8 +26,8 @@ class Chore:
         self._stopping = False
         self._task: asyncio.Task[None] | None = None
 
-    def start(self) -> None:
-        self._task = asyncio.create_task(self._repeat(), name=self.name)
+    def start(self, *, at_once: bool = True) -> None:
+        self._task = asyncio.create_task(self._repeat(at_once=at_once), name=self.name)
 
     def wake(self) -> None:
         self._woken.set()
@@ -39,15 +39,20 @@ class Chore:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._task, _STOP_WAIT)
 
-    async def _repeat(self) -> None:
+    async def _repeat(self, *, at_once: bool) -> None:
+        if not at_once:
+            await self._pause()
         while not self._stopping:
             self._woken.clear()
             if await self._once():
                 await asyncio.sleep(0)
-                continue
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(self._every, _RETRY_PAUSE) if self.fault else self._every):
-                    await self._woken.wait()
+            else:
+                await self._pause()
+
+    async def _pause(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(self._every, _RETRY_PAUSE) if self.fault else self._every):
+                await self._woken.wait()
 
     async def _once(self) -> bool:
         try:

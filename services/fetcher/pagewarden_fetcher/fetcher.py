@@ -1,16 +1,16 @@
 """Fetches pages politely and safely, over plain HTTP or in the browser."""
 
-import asyncio
-import hashlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from typing import TYPE_CHECKING, Literal, Self
 
 import structlog
 
+from pagewarden.chores import Chore
 from pagewarden.credentials import Secret
-from pagewarden.errors import PageError, UnavailableError
+from pagewarden.errors import PageError
+from pagewarden.messages import digest
 from pagewarden.net import guarded_client
 from pagewarden.request import ReadRequest
 from pagewarden.scope import Scope
@@ -51,8 +51,10 @@ class Fetcher:
 
     async def __aenter__(self) -> Self:
         await self._closing.enter_async_context(self._web.client)
-        for seconds, chore in ((RENEW_EVERY, self._web.turns.renew), (_EXPIRE_EVERY, self._expire)):
-            self._closing.callback(asyncio.create_task(_repeat(seconds, chore)).cancel)
+        chores = Chore("renew turns", self._web.turns.renew, RENEW_EVERY), Chore("expire", self._expire, _EXPIRE_EVERY)
+        for chore in chores:
+            chore.start(at_once=False)
+            self._closing.push_async_callback(chore.stop)
         return self
 
     async def __aexit__(self, *failure: object) -> None:
@@ -67,10 +69,15 @@ class Fetcher:
         deadline: float,
         validators: Validators | None = None,
         screenshot: bool = False,
+        ticket: str | None = None,
     ) -> list[Snapshot]:
-        """One snapshot for each page of the list, or one with the status 304 if `validators` still hold."""
+        """One snapshot for each page of the list, or one with the status 304 if `validators` still hold.
+
+        Jobs with one `ticket` have one place in the host's line.
+        """
         identity = await look_up(request, scope.team, self._secrets)
-        async with self._visiting(identity, scope, method, deadline) as visit:
+        job = Job(ticket or _ticket(scope, method, request.url), deadline)
+        async with self._visiting(identity, method, job) as visit:
             if method == "browser":
                 pages = await self._browser_pool().render(visit, identity, screenshot=screenshot)
             else:
@@ -83,13 +90,11 @@ class Fetcher:
     async def fetch_image(self, url: str, scope: Scope, *, deadline: float) -> tuple[str, bytes]:
         """The media type and bytes of a JPEG, PNG, WebP or GIF."""
         identity = Identity(ReadRequest.model_construct(url=str(web_url(url, fault="invalid_request"))), {})
-        async with self._visiting(identity, scope, "image", deadline) as visit:
+        async with self._visiting(identity, "image", Job(_ticket(scope, "image", url), deadline)) as visit:
             return await PlainSession(visit, identity).image(identity.url)
 
     @asynccontextmanager
-    async def _visiting(self, identity: Identity, scope: Scope, method: str, deadline: float) -> AsyncIterator[Visit]:
-        who = f"{scope.team} {scope.watch} {method} {identity.request.url}"
-        job = Job(hashlib.blake2b(who.encode(), digest_size=12).hexdigest(), deadline)
+    async def _visiting(self, identity: Identity, method: str, job: Job) -> AsyncIterator[Visit]:
         started = time.monotonic()
         async with aclosing(Visit(self._web, job)) as visit:
             try:
@@ -118,15 +123,10 @@ class Fetcher:
         await self._web.robots.expire()
 
 
+def _ticket(scope: Scope, method: str, url: str) -> str:
+    return digest(scope.team, scope.watch or "", method, url)
+
+
 def _count(method: str, outcome: str, started: float) -> None:
     metrics.FETCHES.labels(method, outcome).inc()
     metrics.FETCH_SECONDS.labels(method).observe(time.monotonic() - started)
-
-
-async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        await asyncio.sleep(seconds)
-        try:
-            await chore()
-        except UnavailableError as error:
-            log.warning("fetcher_chore_failed", chore=chore.__name__, cause=str(error))

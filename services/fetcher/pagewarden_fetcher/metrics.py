@@ -12,3 +12,4 @@ BROWSER_CLOSES = Counter("pagewarden_browser_closes", "Times that Chromium was g
 HOST_WAITS = Counter("pagewarden_host_waits", "Jobs sent away until their host's turn")
 HOST_BUSY = Counter("pagewarden_host_busy", "Jobs whose host's turn could not come before their deadline")
 HOST_BACKOFFS = Counter("pagewarden_host_backoffs", "Times that a host was left alone after it objected")
+SHARED_FETCHES = Counter("pagewarden_shared_fetches", "Checks that were served by the fetch of another")

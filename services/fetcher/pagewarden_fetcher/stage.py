@@ -1,10 +1,13 @@
 """The fetcher's step in a check."""
 
 import time
+from functools import partial
 
 from pagewarden.errors import PageError
 from pagewarden.messages import Check, Comparison, ConsultJob, Errand, ExtractJob, FetchJob, Picture, Result, digest
+from pagewarden.snapshot import Snapshot
 from pagewarden_fetcher.fetcher import Fetcher
+from pagewarden_fetcher.sharing import SharedFetches, share_key
 
 _NOT_MODIFIED = 304
 
@@ -12,19 +15,14 @@ _NOT_MODIFIED = 304
 class FetchStage:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
+        self._shared = SharedFetches()
 
     async def handle(self, job: FetchJob) -> ExtractJob | Result | Comparison | ConsultJob | FetchJob:
         check, memo = job.check, job.memo
         if job.errand:
             return job.errand.done(await self._picture(check, job.errand))
         try:
-            snapshots = await self._fetcher.fetch(
-                check.request,
-                check.scope,
-                method=job.pool,
-                deadline=check.deadline,
-                validators=memo.validators if memo else None,
-            )
+            snapshots = await self._pages(job)
         except PageError as error:
             return _after_failure(job, error)
         first = snapshots[0]
@@ -34,6 +32,19 @@ class FetchStage:
         if memo and (first.status == _NOT_MODIFIED or body_digest == memo.body_digest):
             return Result(check=check, sighting=None, next_pool=job.pool)
         return ExtractJob(check=check, snapshots=snapshots, at=time.time(), body_digest=body_digest)
+
+    async def _pages(self, job: FetchJob) -> list[Snapshot]:
+        check, key = job.check, share_key(job)
+        load = partial(
+            self._fetcher.fetch,
+            check.request,
+            check.scope,
+            method=job.pool,
+            deadline=check.deadline,
+            validators=job.memo.validators if job.memo else None,
+            ticket=key,
+        )
+        return await (self._shared.fetch(key, check.started, load) if key else load())
 
     async def _picture(self, check: Check, errand: Errand) -> Picture | None:
         try:

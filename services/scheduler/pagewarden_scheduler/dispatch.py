@@ -43,12 +43,13 @@ class Dispatcher:
     async def dispatch_due(self) -> bool:
         """True if more may be due."""
         due = await self._watches.due(time.time(), _BATCH)
-        for outcome in await asyncio.gather(*map(self._dispatch, due), return_exceptions=True):
+        now = time.time()  # the same for all, so that any one's fetch may serve the others
+        for outcome in await asyncio.gather(*(self._dispatch(entry, now) for entry in due), return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
         return len(due) == _BATCH
 
-    async def _dispatch(self, entry: Entry[WatchRecord]) -> None:
+    async def _dispatch(self, entry: Entry[WatchRecord], now: float) -> None:
         record, watch = entry.document, entry.document.watch
         if watch is None:
             # Said again, in case a check in flight at the deletion wrote its state afterwards.
@@ -57,7 +58,7 @@ class Dispatcher:
             return
         if record.memo and record.memo.recipe and not await self._recipes.is_current(record.memo.recipe):
             record = record.model_copy(update={"memo": None})
-        job = next_job(record, watch, time.time(), self._settings.lease)
+        job = next_job(record, watch, now, self._settings.lease)
         assert job.check.ticket
         # The job goes first: a crash or a lost race in between sends the same check again, which the bus drops.
         lapses = record.lapses + (record.lease_until is not None)
