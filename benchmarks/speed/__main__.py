@@ -42,12 +42,12 @@ async def against_the_peer(bench: Bench) -> Figures:
     async with peer.Peer(programs, bench.folder(), shop.urls) as other:
         theirs = await other.checks_per_cpu_second(rounds=1)
         easy = {name: shop.urls[name] for name in await other.easy_pages()}
-    for shop.mode in ("tokens", "markup"):
+    for shop.mode in get_args(corpus.Difference):
         async with whole.running(bench.folder(), shop.urls) as run:
             yield f"all {len(shop.urls)} pages, {shop.mode}", _beside(await run.measure(rounds=10), theirs)
     for shop.mode in get_args(corpus.Mode):
         async with peer.Peer(programs, bench.folder(), easy) as other:
-            theirs = await other.checks_per_cpu_second(rounds=3 if shop.mode in ("tokens", "markup") else 15)
+            theirs = await other.checks_per_cpu_second(rounds=3 if shop.mode in get_args(corpus.Difference) else 15)
         async with whole.running(bench.folder(), easy) as run:
             yield f"the peer's {len(easy)} easy pages, {shop.mode}", _beside(await run.measure(rounds=25), theirs)
     shop.mode = "tokens"
@@ -94,7 +94,7 @@ async def soak(bench: Bench) -> Figures:
 
 
 async def separate_services(bench: Bench) -> Figures:
-    bench.shop.mode = "markup"
+    bench.shop.mode = "elsewhere"
     for extractors in (1, 2):
         names = [*SERVICES, *["extractor"] * (extractors - 1)]
         async with whole.running(bench.folder(), bench.shop.urls, names) as run:

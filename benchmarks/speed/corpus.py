@@ -12,14 +12,17 @@ from urllib.parse import urlsplit
 
 from tests.support.site import Answer, Site, Visit
 
-Mode = Literal["tokens", "markup", "identical", "not_modified"]
+Difference = Literal["tokens", "elsewhere", "item", "wording"]
+Mode = Literal[Difference, "identical", "not_modified"]
 
-# Two ways in which a page's bytes differ at each visit. The first is what frameworks write into an unchanged page.
-# The second could mean anything, so it makes Pagewarden parse the page and read each value again.
+# What is added to a page at each visit. Each needs one more of the extractor's steps than the one before.
 _DIFFERENCES = {
-    "tokens": b'<!-- %(n)d --><input type="hidden" name="csrf_token" value="%(n)d"><script>served = %(n)d</script>',
-    "markup": b'<div class="slot" data-request="%(n)d"></div>',
+    "tokens": '<!-- {n} --><input type="hidden" name="csrf_token" value="{n}"><script>served = {n}</script>',
+    "elsewhere": '<div class="slot" data-request="{n}"><a href="/p/{n}">See {word}</a> Served in {n} ms</div>',
+    "item": '<body data-request="{n}">',  # the parser gives it to the body, which is around every value
+    "wording": "<p>Word of the day: {word}</p>",
 }
+_AS_LETTERS = str.maketrans("0123456789", "bcdfghjklm")
 _visits = count()
 
 
@@ -30,7 +33,8 @@ class SavedPage:
     html: bytes
 
     def differing(self, mode: Mode) -> bytes:
-        return self.html + _DIFFERENCES[mode] % {b"n": next(_visits)}
+        visit = str(next(_visits))
+        return self.html + _DIFFERENCES[mode].format(n=visit, word=visit.translate(_AS_LETTERS)).encode()
 
 
 def load(folder: Path) -> list[SavedPage]:

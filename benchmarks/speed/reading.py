@@ -5,16 +5,17 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import orjson
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.speed.corpus import Mode, SavedPage
+from benchmarks.speed.corpus import Difference, Mode, SavedPage
 from pagewarden.heap import prepare_heap
 from pagewarden.logs import configure_logs
 from pagewarden.parsing import checked_request, json_object, validated
@@ -39,7 +40,7 @@ async def _reader(home: Path) -> AsyncIterator[LocalReader]:
 
 
 async def _read(
-    reader: LocalReader, file: Path, page: SavedPage, kind: str = "product", mode: Mode = "markup"
+    reader: LocalReader, file: Path, page: SavedPage, kind: str = "product", mode: Mode = "elsewhere"
 ) -> float:
     """CPU seconds from a request's line to its envelope's. The page's bytes differ each time."""
     file.write_bytes(b"\xef\xbb\xbf" + page.differing(mode))
@@ -73,28 +74,24 @@ async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
         for page in pages:
             await _read(reader, file, page)
     prepare_heap()
-    bare, learning, known, same, repair = [], [], [], [], []
+    bare, costs = list[float](), defaultdict[str, list[float]](list)
     for page in pages:
-        async with _reader(folder / page.name) as reader:
-            bare.append(statistics.median(_parse(page) for _ in range(_REPEATS)))
-            learning.append(await _read(reader, file, page))
-            known.append(statistics.median([await _read(reader, file, page) for _ in range(_REPEATS)]))
-            repair.append(await _read(reader, file, _redesigned(page)))
-        async with _reader(folder / f"{page.name}-tokens") as reader:
-            same.append(
-                statistics.median([await _read(reader, file, page, mode="tokens") for _ in range(_REPEATS + 1)][1:])
-            )
-
-    def median_ratio(costs: list[float]) -> float:
-        return round(statistics.median(cost / parse for cost, parse in zip(costs, bare, strict=True)), 1)
-
-    return {
-        "mean_parse_ms": round(1000 * statistics.mean(bare), 2),
-        "tokens_differ": {"total": round(sum(same) / sum(bare), 1), "median": median_ratio(same)},
-        "markup_differs": {"total": round(sum(known) / sum(bare), 1), "median": median_ratio(known)},
-        "learning_median": median_ratio(learning),
-        "repair_median": median_ratio(repair),
+        bare.append(statistics.median(_parse(page) for _ in range(_REPEATS)))
+        for mode in get_args(Difference):
+            async with _reader(folder / f"{page.name}-{mode}") as reader:
+                first, *known = [await _read(reader, file, page, mode=mode) for _ in range(1 + _REPEATS)]
+                costs[mode].append(statistics.median(known))
+                if mode == "elsewhere":
+                    costs["learning"].append(first)
+                    costs["repair"].append(await _read(reader, file, _redesigned(page)))
+    ratios = {
+        name: {
+            "median": round(statistics.median(cost / parse for cost, parse in zip(each, bare, strict=True)), 1),
+            "total": round(sum(each) / sum(bare), 1),
+        }
+        for name, each in costs.items()
     }
+    return {"mean_parse_ms": round(1000 * statistics.mean(bare), 2), **ratios}
 
 
 def _enlarged(page: SavedPage, times: int) -> SavedPage:

@@ -182,3 +182,12 @@ async def test_a_page_that_has_gone_does_not_trouble_the_repairer(stages):
     for _ in range(2):
         assert (await stages.check(shop("", name="Page not found"))).error.code == "gone"
     assert stages.repair_jobs == 1
+
+
+async def test_a_far_rival_of_a_disputed_value_is_watched_too(stages):
+    def page(code):
+        codes = f"{ABOUT}<p>SKU: K-100</p>{ABOUT}<p>SKU: {code}</p>{ABOUT}"
+        return shop(f'<p class="price">$59.00</p>{BUY}', after=codes)
+
+    codes = ("K-200", "K-200", "K-100")
+    assert [await stages.value("sku", page(code)) for code in codes] == [None, None, "K-100"]

@@ -53,14 +53,16 @@ def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: f
         if note.reading and _is_redesigned(skeleton, recipe, note):
             return "redesigned"
         glance = glance_at(skeleton, substance, note.places)
-        if glance.wording != note.wording or note.figures not in ("", glance.figures):
-            return "changed"
         stands = note.reading if glance.grounds and glance.grounds == note.grounds else None
+        if glance.wording != note.wording or not (stands or note.figures in ("", glance.figures)):
+            return "changed"
         reading, rereads = (stands, None) if stands else _read_again(page, request, version, note)
         # Markup that has been verified may stand for its values from then on. A page that always differs is let be.
         if note.reading is None or now - note.restamped_at < _RESTAMP_EVERY:
             return Confirmed(reading)
-        return Confirmed(reading, note.model_copy(update=_stamp(page, substance, reading, rereads, now)))
+        # Only a hearing knows the places of a value's rivals.
+        stamp = _stamp(page, substance, reading, None if note.figures else rereads, now)
+        return Confirmed(reading, note.model_copy(update=stamp))
     except (_ChangedError, PageError):
         return "changed"
 

@@ -52,7 +52,7 @@ class Note(Document, frozen=True):
     at: float
     title: str = Field("", description="Its digest")
     wording: str = Field(description="Empty if the page has to be heard in full every time")
-    figures: str = Field(description="Set where a changed figure could change a verdict unseen")
+    figures: str = Field(description="Set where a rival's figure could change a verdict that is only read again")
     fields: dict[str, Heard]
     substance: str = Field("", description="Digest of all the markup that the reading rests on")
     scripts: list[int] | None = Field(None, description="The places of the scripts that it rests on. Unset: all")

@@ -1,6 +1,6 @@
 """From a full hearing to the note by which later checks confirm it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import JsonValue
 
@@ -37,7 +37,7 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
         ways = [] if _is_sought(hearing, found) else _ways(page, found, known if is_held else None)
         again = next(filter(None, (reread(found.question, plain.model_copy(update=way), known) for way in ways)), None)
         fields[name] = again.heard if again else plain
-        rereads += [again] if again else []
+        rereads += [again._replace(claims=[*again.claims, *_rivals(found)])] if again else []
     scripts = _scripts_that_count(hearing)
     if not (substance := Substance(page.snapshot, scripts)).fits(page):
         substance = Substance(page.snapshot, scripts := None)
@@ -66,6 +66,11 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
 def _is_plain(found: Finding) -> bool:
     outcome = found.verdict.outcome
     return outcome in ("confirmed", "single") or (outcome == "absent" and not found.question.is_needed)
+
+
+def _rivals(found: Finding) -> Sequence[Claim]:
+    """What a verdict that was not plain had to be weighed against."""
+    return () if _is_plain(found) else found.question.inquiry.heard.get(found.question.field.name, ())
 
 
 def _is_sought(hearing: Hearing, found: Finding) -> bool:
