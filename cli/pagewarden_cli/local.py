@@ -1,11 +1,10 @@
 """Runs a check through the services' own stages, in this process and with no bus."""
 
 import asyncio
+import os
 import time
 import uuid
 from contextlib import AsyncExitStack
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
     from pagewarden_fetcher.stage import FetchStage
     from pagewarden_repairer.model.stage import ConsultStage
 
-_CHUNK = 2**18
 _PATIENCE = 120.0
 
 log = structlog.get_logger()
@@ -71,7 +69,8 @@ class LocalReader:
         limit = self._fetching.max_page_size
         try:
             with html_file.expanduser().open("rb") as file:
-                body = b"".join(islice(iter(partial(file.read, _CHUNK), b""), limit // _CHUNK + 1))
+                # A read sets aside all the room that it asks for. A pipe does not know its size.
+                body = file.read(min(os.fstat(file.fileno()).st_size or limit, limit) + 1)
         except (OSError, ValueError, RuntimeError) as error:
             raise InvalidInputError(str(error), "html_file") from error
         if len(body) > limit:

@@ -10,13 +10,12 @@ from pagewarden.messages import digest
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question, Reader
-from pagewarden.recipes.glance import glance_at
+from pagewarden.recipes.glance import grounds_of, words_of
 from pagewarden.recipes.model import Recipe, Version
 from pagewarden.recipes.notes import Note, request_digest
 from pagewarden.recipes.places import places_of
 from pagewarden.recipes.rereading import Reread, reread
 from pagewarden.recipes.substance import Substance
-from pagewarden.recipes.trails import followed
 from pagewarden.request import ReadRequest
 from pagewarden.witnesses.claim import Verdict
 
@@ -50,11 +49,12 @@ def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: f
         return "changed"
     try:
         skeleton = substance.skeleton()
-        if note.reading and _is_redesigned(skeleton, recipe, note):
+        grounds = grounds_of(skeleton, substance, note.places)
+        if not grounds and note.reading and _is_redesigned(skeleton, recipe, note):
             return "redesigned"
-        glance = glance_at(skeleton, substance, note.places)
-        stands = note.reading if glance.grounds and glance.grounds == note.grounds else None
-        if glance.wording != note.wording or not (stands or note.figures in ("", glance.figures)):
+        stands = note.reading if grounds and grounds == note.grounds else None
+        figures = "" if stands else note.figures
+        if words_of(skeleton, with_figures=bool(figures)) != (note.wording, figures):
             return "changed"
         reading, rereads = (stands, None) if stands else _read_again(page, request, version, note)
         # Markup that has been verified may stand for its values from then on. A page that always differs is let be.
@@ -69,7 +69,7 @@ def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: f
 
 def _is_redesigned(page: Page, recipe: Recipe, note: Note) -> bool:
     """It is the same page by its title, and no layout's locator finds anything for one of the fields that it needs."""
-    if digest(page.title) != note.title or (note.places and all(followed(page, box) for box in note.places.boxes)):
+    if digest(page.title) != note.title:
         return False
     for name in (name for name, heard in note.fields.items() if heard.is_needed and heard.value and heard.was_held):
         known = [version.fields[name] for version in recipe.layouts if name in version.fields]
@@ -105,5 +105,5 @@ def _stamp(
     stamp: dict[str, object] = {"restamped_at": now, "substance": substance.digest, "reading": reading}
     if rereads is not None:
         places = places_of(page, rereads)
-        stamp |= {"places": places, "grounds": glance_at(substance.skeleton(), substance, places).grounds}
+        stamp |= {"places": places, "grounds": grounds_of(substance.skeleton(), substance, places)}
     return stamp

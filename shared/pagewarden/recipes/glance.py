@@ -26,17 +26,22 @@ _FROM_A_DIGIT = re.compile(rb"[0-9][0-9A-Za-z.,:-]*")
 _GENERATED_ID = re.compile(r' (?:id|for)="[\w-]{0,40}?[0-9a-f]{10}[\w-]{0,40}"')
 
 
-class Glance(NamedTuple):
+class Words(NamedTuple):
     # Without figures and links, and with them.
     wording: str
     figures: str
-    grounds: str
 
 
-def glance_at(skeleton: Page, substance: Substance, places: Places | None) -> Glance:
-    """It takes the skeleton apart."""
-    grounds = digest(substance.unshown, _declarations(skeleton), _markup(skeleton, places)) if places else ""
-    return Glance(*_words(skeleton.body), grounds)
+def grounds_of(skeleton: Page, substance: Substance, places: Places | None) -> str:
+    """Empty if a box is not where it was."""
+    boxes = [box for trail in places.boxes if (box := followed(skeleton, trail))] if places else []
+    if places is None or len(boxes) < len(places.boxes):
+        return ""
+    selected = [[node.html for node in skeleton.tree.css(each)[:_MOST_MATCHES]] for each in places.selectors]
+    # The attributes of the elements around a box may hide it or strike it through.
+    around = [[(each.tag, each.attributes) for each in lineage(box)] for box in boxes]
+    inside = (_GENERATED_ID.sub("", box.inner_html or "") for box in boxes)
+    return digest(substance.unshown, _declarations(skeleton), orjson.dumps([selected, around]), *inside)
 
 
 def _declarations(page: Page) -> bytes:
@@ -46,25 +51,18 @@ def _declarations(page: Page) -> bytes:
     return orjson.dumps([page.title, lang, [node.attributes for node in (*declaring, *marked)]])
 
 
-def _markup(page: Page, places: Places) -> bytes:
-    """Each box whole, and of the elements around it the attributes, which may hide it or strike it through."""
-    boxes = [followed(page, trail) for trail in places.boxes]
-    described: list[object] = [box and [(each.tag, each.attributes) for each in lineage(box)] for box in boxes]
-    described += (box and _GENERATED_ID.sub("", box.inner_html or "") for box in boxes)
-    described += ([node.html for node in page.tree.css(each)[:_MOST_MATCHES]] for each in places.selectors)
-    return orjson.dumps(described)
-
-
-def _words(body: LexborNode) -> tuple[str, str]:
+def words_of(skeleton: Page, *, with_figures: bool) -> Words:
+    """It takes the skeleton apart."""
+    body = skeleton.body
     _remove(body.css(_NOT_WORDING))
-    whole = _text(body)
+    figures = digest(_text(body)) if with_figures else ""
     # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.
     links = body.css("a")
     buttons = [each.attrs.sget("value") for each in body.css("input:is([type=submit], [type=button])")]
     controls = [words for each in (*map(LexborNode.text, links), *buttons) if (words := each.strip())]
     stock = sorted([words for words in controls if len(words) <= _LONGEST_CONTROL and _speaks_of_stock(words)])
     _remove(links)
-    return digest(str(len(body.css(_SHOWN_OR_NOT))), _FROM_A_DIGIT.sub(b"0", _text(body)), *stock), digest(whole)
+    return Words(digest(str(len(body.css(_SHOWN_OR_NOT))), _FROM_A_DIGIT.sub(b"0", _text(body)), *stock), figures)
 
 
 def _text(node: LexborNode) -> bytes:

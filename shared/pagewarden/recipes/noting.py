@@ -11,7 +11,7 @@ from pagewarden.reading.pipeline import Question
 from pagewarden.reading.report import as_json
 from pagewarden.recipes.findings import Finding
 from pagewarden.recipes.fingerprints import context_at
-from pagewarden.recipes.glance import glance_at
+from pagewarden.recipes.glance import Words, grounds_of, words_of
 from pagewarden.recipes.hearing import Hearing
 from pagewarden.recipes.locating import locator_for
 from pagewarden.recipes.model import FieldRecipe, Recipe, Version
@@ -44,7 +44,9 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
     is_confirmable = page.json is None and len(rereads) == len(fields)
     may_stand = _may_stand(hearing, reading)
     places = places_of(page, rereads) if is_confirmable and may_stand else None
-    glance = glance_at(substance.skeleton(), substance, places) if is_confirmable else None
+    skeleton, is_plain = substance.skeleton(), all(map(_is_plain, hearing.findings.values()))
+    grounds = grounds_of(skeleton, substance, places)
+    words = words_of(skeleton, with_figures=not is_plain) if is_confirmable else Words("", "")
     return Note(
         recipe=recipe.name_of(version),
         request=request_digest(hearing.request, version),
@@ -52,13 +54,13 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
         is_reliable=reading.reliable,
         at=now,
         title=digest(page.title),
-        wording=glance.wording if glance else "",
-        figures=glance.figures if glance and not all(map(_is_plain, hearing.findings.values())) else "",
+        wording=words.wording,
+        figures=words.figures,
         fields=fields,
         substance=substance.digest,
         scripts=scripts,
         places=places,
-        grounds=glance.grounds if glance else "",
+        grounds=grounds,
         reading=reading.model_copy(update={"recipe": recipe.name_of(version)}) if may_stand else None,
     )
 

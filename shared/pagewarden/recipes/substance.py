@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -13,16 +12,13 @@ from pagewarden.snapshot import Snapshot
 # A whole tag that only carries a visit's token against forged forms, or its trace, as most frameworks write one.
 _TOKEN_NAME = rb"[\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key|trace|baggage|request[-_]?id)"
 _TOKEN_TAG = rb"(?P<token>input|meta)\s[^<>]{0,300}?\bname=[\"']" + _TOKEN_NAME + rb"[^<>]{0,600}>"
-_OPENING = re.compile(rb"<(?:!--|[sS][cC][rR][iI][pP][tT][\s>]|(?P<style>style[\s>])|" + _TOKEN_TAG + rb")")
+_RAW_TEXT_TAG = rb"(?:[sS](?P<script>[cC][rR][iI][pP][tT])|s(?P<style>tyle))(?=[\s>])[^<>]*+>"
+_OPENING = re.compile(rb"<(?=[!sSim])(?:!--|%b|%b)" % (_RAW_TEXT_TAG, _TOKEN_TAG))
 _END_OF_SCRIPT = re.compile(rb"</[sS][cC][rR][iI][pP][tT]")
 _EMPTIED = {b"input": b"<input type=hidden>", b"meta": b"<meta>"}
 
-
-class _Cut(NamedTuple):
-    start: int
-    end: int
-    # What keeps its element's place in the tree.
-    stand_in: bytes = b""
+# From where to where, and what keeps its element's place in the tree.
+_Cut = tuple[int, int, bytes]
 
 
 class Substance:
@@ -69,34 +65,31 @@ class Substance:
     def _scan(self) -> Iterator[_Cut]:
         body, view, position = self._snapshot.body, memoryview(self._snapshot.body), 0
         while opening := _OPENING.search(body, position):
-            start, position = opening.span()
-            if opening["token"]:
-                yield _Cut(start, position, _EMPTIED[opening["token"]])
-            elif opening["style"]:
-                rules, end = body.find(b">", start) + 1, body.find(b"<", position)
-                if 0 < rules <= end and body.startswith(b"</style", end):
-                    self._note(view[rules:end])
-                    yield _Cut(rules, position := end)
-            elif opening[0] == b"<!--":
-                if (end := body.find(b"-->", start + len(b"<!"))) < 0:
+            (start, position), sort = opening.span(), opening.lastgroup
+            if sort == "script":
+                if not (closing := _END_OF_SCRIPT.search(body, position)):
                     return
-                if body.find(b"<", position, end) < 0:
-                    yield _Cut(start, end + len(b"-->"))
+                is_counted = self._counted is None or len(self._scripts) in self._counted
+                end = closing.start()
+                self._scripts.append((start + 1, end))
+                if is_counted or b"ld+json" in opening[0].lower():
+                    self._note(view[position:end])
+                if not is_counted:
+                    yield start, end, b"<script>"
                 position = end
-            elif closing := _END_OF_SCRIPT.search(body, start):
-                yield from self._script(start, position := closing.start())
-            else:
+            elif sort == "token":
+                yield start, position, _EMPTIED[opening["token"]]
+            elif sort == "style":
+                if body.startswith(b"</style", end := body.find(b"<", position)):
+                    self._note(view[position:end])
+                    yield position, end, b""
+                    position = end
+            elif (end := body.find(b"-->", start + len(b"<!"))) < 0:
                 return
-
-    def _script(self, start: int, end: int) -> Iterator[_Cut]:
-        body, view = self._snapshot.body, memoryview(self._snapshot.body)
-        is_counted = self._counted is None or len(self._scripts) in self._counted
-        self._scripts.append((start + 1, end))
-        code = body.find(b">", start, end) + 1
-        if is_counted or b"ld+json" in body[start:code].lower():
-            self._note(view[code:end])
-        if not is_counted:
-            yield _Cut(start, end, b"<script>")
+            else:
+                if body.find(b"<", position, end) < 0:
+                    yield start, end + len(b"-->"), b""
+                position = end
 
     def _note(self, part: memoryview) -> None:
         self._unshown.update(b"%d:" % len(part))
