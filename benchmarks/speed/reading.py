@@ -8,7 +8,7 @@ import tracemalloc
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, get_args
 
@@ -26,7 +26,7 @@ from pagewarden_cli.local import LocalReader
 
 _REPEATS = 5
 _HEAVY = ("nats", "faststream", "playwright", "openai")
-_homes = count()
+_homes, _items = count(), count(10_000)
 
 
 @asynccontextmanager
@@ -102,8 +102,9 @@ def _enlarged(page: SavedPage, times: int) -> SavedPage:
 
 
 def _list_of(items: int) -> SavedPage:
+    """Of items that no list has had before, so that none is favoured by what was cached."""
     card = '<li class="card"><a href="/p/{0}"><img src="/{0}.jpg"><h2>Kettle model {0}</h2></a><p>€{1}.90</p></li>'
-    cards = "".join(card.format(n, n % 90 + 9) for n in range(items))
+    cards = "".join(card.format(n, n % 90 + 9) for n in islice(_items, items))
     html = f'<html lang="en"><title>Kettles</title><main><h1>Kettles</h1><ul>{cards}</ul></main>'
     return SavedPage("list", "https://shop.example/kettles", html.encode())
 
@@ -123,16 +124,16 @@ async def _cost(home: Path, page: SavedPage, kind: str) -> tuple[float, float, f
 
 
 async def tenfold(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
-    """For five pages of middling size together, and for a list."""
+    """For five pages of middling size together, and for five lists."""
     folder.mkdir(parents=True)
     middle = sorted(pages, key=lambda page: len(page.html))[max(0, len(pages) // 2 - 2) :][:5]
     cases = {
         "page": ("product", middle, [_enlarged(page, 10) for page in middle]),
-        "list": ("product_index", [_list_of(100)], [_list_of(1000)]),
+        "list": ("product_index", [_list_of(100) for _ in middle], [_list_of(1000) for _ in middle]),
     }
     figures = {}
     for name, (kind, usual, large) in cases.items():
-        await _cost(folder / f"warm-{name}", usual[0], kind)
+        await _cost(folder / f"warm-{name}", _list_of(100) if name == "list" else usual[0], kind)
         small, big = [
             [await _cost(folder / f"{next(_homes)}", page, kind) for page in group] for group in (usual, large)
         ]

@@ -140,3 +140,9 @@ async def test_a_value_in_json_is_followed_by_its_members_mark(stages):
     await stages.check(answer(("EUR", 1.08), ("GBP", 1.27)), URL, **watch)
     assert await stages.value("euro", answer(("GBP", 1.25), ("EUR", 1.11)), **watch) == 1.11
     assert await stages.value("euro", answer(("GBP", 1.25), ("CHF", 1.11)), **watch) is None
+
+
+async def test_an_xpath_tells_two_equal_pieces_of_text_apart(stages):
+    fields = {"closes": {"type": "text", "selector": "//p/text()[2]"}}
+    pages = (shop(f"<p>Noon<br>{closes}</p>") for closes in ("Noon", "Dusk"))
+    assert [await stages.value("closes", page, fields=fields) for page in pages] == ["Noon", "Dusk"]

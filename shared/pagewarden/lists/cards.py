@@ -10,6 +10,7 @@ from pagewarden.lists.entries import Subject
 from pagewarden.lists.groups import HEADINGS, Card, card_groups, first_class
 from pagewarden.lists.links import Link
 from pagewarden.lists.signs import subjects_of_text
+from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.heading import around_heading, main_headings
 from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
@@ -111,27 +112,36 @@ def _has_a_like(member: Listed, members: list[Listed], number: int) -> bool:
 def _main_link(card: Card, cards_with: Counter[str], subject: Subject) -> Link:
     if len(card.links) == 1:
         return card.links[0]
-    text = prose(card.page)
     repeats = Counter(link.target.key for link in card.links)
 
     def rank(link: Link) -> tuple[float, int]:
-        node, target = link.node, link.target
-        near = [each for each, _ in zip(lineage(node), range(3), strict=False)]
+        points, length = _bearing(card.page, link)
+        key, is_of_subject = link.target.key, matcher("lists", "links", "of", subject).search(link.target.words)
+        return points + (repeats[key] > 1) + 2 * bool(is_of_subject) - 2 * min(2, cards_with[key] - 1), length
+
+    return max(card.links, key=rank)
+
+
+def _bearing(page: Page, link: Link) -> tuple[float, int]:
+    """What speaks for a link in whichever card, and the length of its text."""
+    known, node = _bearings(page), link.node
+    if node.mem_id not in known:
+        near = list(islice(lineage(node), 3))
         is_title = any(each.tag in HEADING_TAGS for each in near) or node.css_first(HEADINGS) is not None
         points = (
             2 * is_title
             + any(is_named(names_of(each), "page_parts", "titles") for each in near[:2])
-            + (repeats[target.key] > 1)
             + (node.css_first("img") is not None) / 2
-            + target.has_id / 2
-            + 2 * bool(matcher("lists", "links", "of", subject).search(target.words))
-            - 3 * bool(matcher("lists", "links", "other_things").search(target.words))
-            - 2 * min(2, cards_with[target.key] - 1)
+            + link.target.has_id / 2
+            - 3 * bool(matcher("lists", "links", "other_things").search(link.target.words))
         )
-        start, end = text.span(node)
-        return points, end - start
+        known[node.mem_id] = points, len(prose(page).text_in(node))
+    return known[node.mem_id]
 
-    return max(card.links, key=rank)
+
+@computed_once
+def _bearings(_page: Page) -> dict[int, tuple[float, int]]:
+    return {}
 
 
 def _without_strays(members: list[Listed]) -> list[Listed]:

@@ -1,6 +1,7 @@
 """The elements of a page that could be cards, grouped with those in the same place."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,8 +12,8 @@ from pagewarden.lists.links import Link, item_links
 from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.heading import around_heading
-from pagewarden.page.nodes import HEADING_TAGS, lineage, names_of
-from pagewarden.page.own_content import is_named, is_own_content, share_of_text
+from pagewarden.page.nodes import HEADING_TAGS, children, lineage, names_of
+from pagewarden.page.own_content import is_named, is_own_content, region_of, share_of_text
 from pagewarden.page.prose import prose
 from pagewarden.vocabulary import matcher
 
@@ -62,7 +63,7 @@ class Card:
 def card_groups(page: Page) -> list[list[Card]]:
     """Elements that hold links, grouped by their place in the tree: rows of a grid thus make one group."""
     cards: dict[int, Card] = {}
-    for link in item_links(page):
+    for link in item_links(page, _parts_with_cards(page)):
         for node in lineage(link.node):
             card = cards.get(node.mem_id) or cards.setdefault(node.mem_id, Card(page, node, []))
             if len(card.links) > _MOST_LINKS_IN_CARD:
@@ -82,6 +83,19 @@ def card_groups(page: Page) -> list[list[Card]]:
             box = first_class(card.node.parent) if card.node.parent else ""
             groups.setdefault((places[card.node.mem_id], box), []).append(card)
     return list(groups.values())
+
+
+def _parts_with_cards(page: Page) -> Iterator[LexborNode]:
+    """The largest elements that are small enough to be a card, without the menus, which hold most of a page's links."""
+    text, pending = prose(page), [page.body]
+    while pending:
+        node = pending.pop()
+        if node.mem_id in text.extents and region_of(page, node) == "content":
+            start, end = text.span(node)
+            if end - start <= _LONGEST_CARD:
+                yield node
+            else:
+                pending += reversed(children(node))
 
 
 def first_class(node: LexborNode) -> str:

@@ -1,6 +1,7 @@
 """The links of a page that could lead to an item."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote
 
@@ -43,10 +44,10 @@ class Link:
     target: Target
 
 
-def item_links(page: Page) -> list[Link]:
+def item_links(page: Page, parts: Iterable[LexborNode]) -> list[Link]:
     targets: dict[str, Target | None] = {}
     links = []
-    for node in page.body.css(":is(a[href], [data-href])"):
+    for node in (link for part in parts for link in part.css(":is(a[href], [data-href])")):
         written = node.attrs.sget("href") or node.attrs.sget("data-href")
         if written not in targets:
             targets[written] = target_of(page, written)

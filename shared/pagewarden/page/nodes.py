@@ -69,11 +69,16 @@ def common_ancestor(nodes: Sequence[LexborNode]) -> LexborNode:
     return next((each for each in lineage(nodes[0]) if each.mem_id in shared), nodes[0])
 
 
-def small_box_around(node: LexborNode) -> LexborNode:
-    """The largest element around a node that is read at one look, or else the node itself."""
-    box = node
+def small_box_around(node: LexborNode, large: set[int] | None = None) -> LexborNode:
+    """The largest element around a node that is read at one look, or else the node itself.
+
+    `large` gathers those that are not, so that a long list is not measured again for each of its items.
+    """
+    box, large = node, set() if large is None else large
     for outer in islice(lineage(node), 1, None):
-        if len(" ".join(outer.text()[: _SMALL_BOX * 20].split(maxsplit=_SMALL_BOX // 2))) > _SMALL_BOX:
+        words = [] if outer.mem_id in large else outer.text()[: _SMALL_BOX * 20].split(maxsplit=_SMALL_BOX // 2)
+        if outer.mem_id in large or len(" ".join(words)) > _SMALL_BOX:
+            large.add(outer.mem_id)
             break
         box = outer
     return box

@@ -29,8 +29,8 @@ def spots_at(page: Page, locator: Locator) -> list[Spot]:
 
 
 def placed(spot: Spot, locator: Locator) -> Spot:
-    run = spot.run if locator.run is None else locator.run
-    return Spot(spot.node, run, locator.attribute or spot.attribute, locator.before, locator.after)
+    run, text_node = (spot.run, spot.text_node) if locator.run is None else (locator.run, None)
+    return Spot(spot.node, run, locator.attribute or spot.attribute, locator.before, locator.after, text_node)
 
 
 def locator_for(spot: Spot, way: str, at: str) -> Locator:

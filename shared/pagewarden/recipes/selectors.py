@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.nodes import children, lineage, name_words, word_set
-from pagewarden.recipes.spots import Spot, own_runs
+from pagewarden.recipes.spots import Spot
+from pagewarden.recipes.xpath import XmlTwin
 from pagewarden.values.text import text_key
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{1,59}")
@@ -25,8 +25,9 @@ _PASSING_STATES = word_set("active selected current open first last odd even hov
 _MARKS = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy")
 _POSITIONAL = re.compile(r":(?:nth|first|last)-|\[\d+\]|last\(\)")
 _FROM_THE_END = re.compile(r":(?:nth-)?last-|last\(\)")
+_STEP = re.compile(r" > ([a-z][a-z0-9-]*):nth-of-type\(([1-9]\d{0,6})\)")
+_PATH = re.compile(rf"(?:body|#[\w-]+)(?:{_STEP.pattern})+")
 _XPATH = re.compile(r"\s*(?:xpath\d?:|\(*\.{0,2}/|(?:string|normalize-space|id)\()")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAMES_TRIED = 3
 _ANCESTORS_TRIED = 8
 _BARE_LEVELS = 2
@@ -138,7 +139,7 @@ def selector_fault(selector: str, *, is_inner: bool = False) -> str | None:
         return "a field inside a list takes a CSS selector, not XPath"
     try:
         if is_xpath(selector):
-            _xpath_spots(_as_xml(LexborHTMLParser("<p>").css("html")[0]), selector)
+            XmlTwin(LexborHTMLParser("<p>").css("html")[0]).spots(selector)
         else:
             LexborHTMLParser("<p>").css(selector)
     except (SelectolaxError, ValueError):
@@ -149,62 +150,23 @@ def selector_fault(selector: str, *, is_inner: bool = False) -> str | None:
 def selected(page: Page, selector: str) -> list[Spot]:
     if is_xpath(selector):
         try:
-            return _xpath_spots(_xml(page), selector)
+            return _xml(page).spots(selector)
         except ValueError:
             return []
-    nodes = (page.body if node.tag == "html" else node for node in page.tree.css(selector))
+    found = _walked(page, selector) if _PATH.fullmatch(selector) else page.tree.css(selector)
+    nodes = (page.body if node.tag == "html" else node for node in found)
     return [Spot(node) for node in {node.mem_id: node for node in nodes}.values()]
 
 
-Twin = tuple[Any, dict[Any, LexborNode]]
+def _walked(page: Page, path: str) -> list[LexborNode]:
+    """The selector engine would count the siblings before each element, which is quadratic in a long list."""
+    nodes = page.tree.css(path.partition(" ")[0])
+    for tag, number in _STEP.findall(path):
+        alike = ((child for child in node.iter() if child.tag == tag) for node in nodes)
+        nodes = [child for each in alike for child in islice(each, int(number) - 1, int(number))]
+    return nodes
 
 
 @computed_once
-def _xml(page: Page) -> Twin:
-    return _as_xml(page.tree.css("html")[0])
-
-
-def _as_xml(root: LexborNode) -> Twin:
-    """A copy of the very tree that is read, so that what an XPath finds can be traced back to it."""
-    from lxml import etree
-
-    top = etree.Element("html")
-    origins, pending = {top: root}, [top]
-    while pending:
-        element, last = pending.pop(), None
-        for child in origins[element].iter(include_text=True):
-            if child.is_element_node:
-                written = {k: _NOT_XML.sub("", v or "") for k, v in child.attributes.items() if _PLAIN_TAG.fullmatch(k)}
-                last = etree.SubElement(element, tag_of(child).replace("*", "unknown"), written)
-                origins[last] = child
-                pending.append(last)
-            elif child.is_text_node and last is None:
-                element.text = (element.text or "") + _NOT_XML.sub("", child.text_content or "")
-            elif child.is_text_node and last is not None:
-                last.tail = (last.tail or "") + _NOT_XML.sub("", child.text_content or "")
-    return top, origins
-
-
-def _xpath_spots(twin: Twin, selector: str) -> list[Spot]:
-    from lxml import etree
-
-    path = re.sub(r"^xpath\d?:", "", selector.strip())
-    if as_text := re.fullmatch(r"(?:string|normalize-space)\((.*)\)", path):
-        path = f"({as_text[1]})[1]"
-    try:
-        found = twin[0].getroottree().xpath(path)
-    except etree.XPathError as error:
-        raise ValueError(str(error)) from error
-    if not isinstance(found, list):
-        raise ValueError("it selects no elements")
-    return [spot for each in found if (spot := _traced(twin[1], each))]
-
-
-def _traced(origins: dict[Any, LexborNode], found: Any) -> Spot | None:
-    if not isinstance(found, str):
-        return Spot(origins[found]) if found in origins else None
-    result: Any = found
-    if result.is_attribute:
-        return Spot(origins[result.getparent()], attribute=result.attrname)
-    node = origins[result.getparent().getparent() if result.is_tail else result.getparent()]
-    return next((Spot(node, n) for n, run in enumerate(own_runs(node)) if run.text_content == found), None)
+def _xml(page: Page) -> XmlTwin:
+    return XmlTwin(page.tree.css("html")[0])

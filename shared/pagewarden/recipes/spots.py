@@ -35,6 +35,8 @@ class Spot:
     attribute: str | None = None
     before: str = ""
     after: str = ""
+    # The run's own node, where it is at hand: an element may have thousands.
+    text_node: LexborNode | None = None
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -43,6 +45,8 @@ class Spot:
     @property
     def anchor(self) -> LexborNode:
         """The node whose neighbours are this spot's."""
+        if self.run is not None and self.text_node is not None:
+            return self.text_node
         runs = own_runs(self.node) if self.run is not None else []
         return runs[self.run] if self.run is not None and self.run < len(runs) else self.node
 

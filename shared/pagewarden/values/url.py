@@ -13,6 +13,7 @@ _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/]*|/ref=[^/]*$"
 # A route or an id in the fragment picks the item. Any other fragment picks a place on the item's page.
 _ROUTE = re.compile(r"[!/]|\w{0,20}id=|[\w-]{0,20}[/=-]?\d{3}", re.I)
 _IDENTIFYING_PATH = re.compile(r"\d{5}|(?:[^\W_]-[^\W_]{1,30}){3}")
+_PLAIN_STEP = re.compile(r"[A-Za-z0-9_.~-]*")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -52,6 +53,8 @@ def item_key(url: str) -> str:
 
 
 def _requoted(step: str) -> str:
+    if _PLAIN_STEP.fullmatch(step):
+        return step
     return quote(unquote(step, errors="surrogateescape"), safe="", errors="surrogateescape")
 
 

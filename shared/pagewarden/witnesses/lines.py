@@ -121,9 +121,11 @@ def own_lines(page: Page) -> list[Line]:
 def _is_about_the_item(page: Page, run: int) -> bool:
     text = prose(page)
     node = text.owners[run]
-    if look_of(page, node).hidden or any(text.starts[run] in strip for strip in headed_strips(page)):
+    # Menus hold most of a page's text, and the first test rules a whole one out at its top.
+    if why_elsewhere(page, node) or node.tag == "option" or look_of(page, node).hidden:
         return False
-    return node.tag != "option" and region_of(page, node) in ("content", "furniture") and not why_elsewhere(page, node)
+    is_in_strip = any(text.starts[run] in strip for strip in headed_strips(page))
+    return not is_in_strip and region_of(page, node) in ("content", "furniture")
 
 
 def claim_at(line: Line, value: Value, strength: float, node: LexborNode | None = None) -> Claim:
