@@ -36,6 +36,14 @@ def test_yaml_does_not_reinterpret_what_was_typed():
     assert watch["kind"] is None
 
 
+@pytest.mark.parametrize(
+    ("typed", "selector"), [("'main #price' #mine", "main #price"), ("b#price", "b#price"), ("b  # price #1", "b")]
+)
+def test_a_selector_may_hold_a_hash_or_have_a_comment(typed, selector):
+    [watch] = watches_in(f"fields:\n  a:\n    # selector: #old\n    selector: {typed}".encode())
+    assert watch["fields"]["a"]["selector"] == selector
+
+
 def test_watches_may_share_parts_and_override_them():
     first, second = watches_in(b"- &base {id: a, every: 1h}\n- {<<: *base, id: b}")
     assert (first["id"], second) == ("a", {"id": "b", "every": "1h"})
@@ -63,6 +71,9 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (b"[" * 200_000, "nesting depth"),
         (BOMB.encode(), "values at most"),
         (b"&a [*a]", "a mapping"),
+        (b"fields:\n  a:\n    selector: #price", "line 3: .* quote"),
+        ("fields:\r\n  a:\r\n    selector: main #price b".encode("utf-16"), "line 3: .* quote"),
+        (b"url: a\nsteps:\n- selector: form #go\n  action: click", "line 3: .* quote"),
     ],
     ids=lambda given: repr(given[:20]),
 )

@@ -4,6 +4,7 @@ import pytest
 
 from pagewarden.errors import InvalidInputError
 from pagewarden.watches.files import as_yaml, watches_in
+from pagewarden.watches.fixed_words import FIXED_WORDS, words_of
 from pagewarden.watches.shorthand import condition_from, id_for
 from pagewarden.watches.validation import checked_watch
 
@@ -72,6 +73,10 @@ def nested(depth):
         (when({"all": []}), "alerts.0.when.all", "at least 1"),
         (when({"field": "price", "op": "below", "value": 1, "currency": "XYZ1"}), "alerts.0.when.currency", "ISO"),
         (when(nested(50)), None, "nested"),
+        ({"alerts": [{"name": "a", "when": "price below 50"}]}, "alerts.0.when", "{field: price, op: below"),
+        (when({"any": ["price changed"]}), "alerts.0.when.any.0", "{field: price, op: below"),
+        (when("currency is $"), "alerts.0.when.value", "such as EUR"),
+        ({"kind": "job"} | when("salary_period is often"), "alerts.0.when.value", "hour"),
     ],
 )
 def test_a_fault_is_reported_with_its_field_and_cause(change, field, cause):
@@ -94,6 +99,19 @@ def test_a_fault_is_reported_with_its_field_and_cause(change, field, cause):
         ("opens before 24.12.2027", {"field": "opens", "op": "before", "value": "2027-12-24"}),
         ("at after 2027-12-24 9:30", {"field": "at", "op": "after", "value": "2027-12-24T09:30:00"}),
         ('brand contains "Salt and Pepper"', {"field": "brand", "op": "contains", "value": "Salt and Pepper"}),
+        ("brand contains “Salt and Pepper”", {"field": "brand", "op": "contains", "value": "Salt and Pepper"}),
+        ("brand is „Sůl“", {"field": "brand", "op": "equals", "value": "Sůl"}),
+        ("brand is ‘Levi’s’", {"field": "brand", "op": "equals", "value": "Levi’s"}),
+        ("brand is changed", {"field": "brand", "op": "changed"}),
+        ("brand has changed", {"field": "brand", "op": "changed"}),
+        ('brand is "changed"', {"field": "brand", "op": "equals", "value": "changed"}),
+        ("In Stock is yes", {"field": "in_stock", "op": "equals", "value": True}),
+        ("Slots.Day before 2027-01-02", {"field": "slots.day", "op": "before", "value": "2027-01-02"}),
+        ("currency is not €", {"field": "currency", "op": "not_equals", "value": "EUR"}),
+        (
+            "brand is Acme && price changed",
+            {"all": [{"field": "brand", "op": "equals", "value": "Acme"}, {"field": "price", "op": "changed"}]},
+        ),
         (
             "tags new items OR price new_low",
             {"any": [{"field": "tags", "op": "new_items"}, {"field": "price", "op": "new_low"}]},
@@ -105,6 +123,39 @@ def test_a_condition_as_people_type_it_is_stored_plainly(typed, plain):
     assert watch.as_written()["alerts"][0]["when"] == plain
     assert checked(**watch.as_written()) == watch
     assert checked(**watches_in(as_yaml(watch.as_written()).encode())[0]) == watch
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("employment_type is Full-time", "full_time"),
+        ("employment_type is part time, full time", "full_time, part_time"),
+        ("employment_type contains part time", "part_time"),
+        ("employment_type contains intern", "internship"),
+        ("salary_period is not monthly", "month"),
+        ("property_kind is flat", "apartment"),
+        ("transaction_type is for rent", "rent"),
+        ("area_unit is m²", "m2"),
+    ],
+)
+def test_a_field_with_fixed_words_is_compared_with_the_word_that_is_meant(typed, value):
+    watch = checked(kind=None, **when(typed))
+    assert watch.alerts[0].when.value == value
+    assert checked(**watch.as_written() | {"kind": None}) == watch
+
+
+@pytest.mark.parametrize("field", FIXED_WORDS)
+def test_each_fixed_word_means_itself(field):
+    words = list(words_of(field))
+    assert [checked(kind=None, **when(f"{field} is {word}")).alerts[0].when.value for word in words] == words
+
+
+def test_a_field_of_ones_own_has_no_fixed_words_and_keeps_its_spelling():
+    own = {"kind": "custom", "fields": {"currency": "text", "Currency": "text"}}
+    assert [checked(**own, **when(f"{name} is miles")).alerts[0].when.field for name in own["fields"]] == [
+        "currency",
+        "Currency",
+    ]
 
 
 @pytest.mark.parametrize("sentence", ["price", "price <= 5", "a changed and b changed or c changed"])

@@ -37,11 +37,11 @@ class Not(Strict, frozen=True, serialize_by_alias=True):
     negated: "Condition" = Field(alias="not")
 
 
-def _form(given: object) -> str:
+def _form(given: object) -> str | None:
     if isinstance(given, dict):
         return next((f"[{key}]" for key in ("all", "any", "not") if key in given), "[test]")
-    forms: dict[type, str] = {AllOf: "[all]", AnyOf: "[any]", Not: "[not]"}
-    return forms.get(type(given), "[test]")
+    forms: dict[type, str] = {Test: "[test]", AllOf: "[all]", AnyOf: "[any]", Not: "[not]"}
+    return forms.get(type(given))
 
 
 Condition = Annotated[
@@ -49,7 +49,11 @@ Condition = Annotated[
     | Annotated[AllOf, Tag("[all]")]
     | Annotated[AnyOf, Tag("[any]")]
     | Annotated[Not, Tag("[not]")],
-    Discriminator(_form),
+    Discriminator(
+        _form,
+        custom_error_type="condition_type",
+        custom_error_message="write a condition as a mapping, such as {field: price, op: below, value: 50}",
+    ),
 ]
 
 

@@ -1,6 +1,7 @@
 """Watches in YAML or JSON files."""
 
 import json
+import re
 from typing import Any, ClassVar
 
 import yaml
@@ -11,6 +12,7 @@ from pagewarden.watches.operands import spelled
 MAX_FILE_BYTES = 64 * 2**20
 # Aliases may share parts between watches, but not multiply a small file into a huge one.
 _MOST_VALUES_IN_A_WATCH = 20_000
+_SELECTOR_CUT_SHORT = re.compile(r"""^[ -]*selector: +(?:[^\s'"#](?:[^\n#]|(?<! )#){0,1000}? )?#[^\s#]""", re.M)
 
 
 class _AsTyped(yaml.CSafeLoader):
@@ -82,6 +84,8 @@ def watches_in(raw: bytes) -> list[dict[str, Any]]:
         if watch is not None and not isinstance(watch, dict):
             raise InvalidInputError("a watch is a mapping, with at least an id and a url", f"watch {number}")
         _refuse_huge(watch, number)
+    if any(watch and ("fields" in watch or "steps" in watch) for watch in found):
+        _refuse_cut_selectors(raw.decode(json.detect_encoding(raw), errors="replace"))
     return [watch for watch in found if watch]
 
 
@@ -96,6 +100,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InvalidInputError(f"the key {key!r} is there twice")
         mapping[key] = value
     return mapping
+
+
+def _refuse_cut_selectors(text: str) -> None:
+    """YAML would silently read `main #price` as `main`."""
+    if cut := _SELECTOR_CUT_SHORT.search(text):
+        line = text.count("\n", 0, cut.start()) + 1
+        raise InvalidInputError(f"line {line}: YAML takes this # for the start of a comment; quote the selector")
 
 
 def _refuse_huge(watch: Any, number: int) -> None:

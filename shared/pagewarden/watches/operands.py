@@ -44,7 +44,8 @@ def spelled(number: float) -> str:
 
 def _number(given: object) -> JsonValue:
     if isinstance(given, int | float) and not isinstance(given, bool):
-        return given
+        # 50.0 is 50: an alert is known by its condition, and would fire again under another spelling.
+        return int(given) if isinstance(given, float) and given.is_integer() else given
     text = str(given).strip()
     if "%" in text:
         raise ValueError("a share fits only changed_by, dropped_by and rose_by")

@@ -18,6 +18,8 @@ _SIGNS = {
     "!=": "not_equals",
     "is not": "not_equals",
     "is": "equals",
+    "is changed": "changed",
+    "has changed": "changed",
 }
 _OPS = {op: op for op in (*get_args(StateOp), *get_args(ChangeOp))}
 _SPELLINGS = (
@@ -31,8 +33,12 @@ _OP = "|".join(
     for spelling in sorted(_SPELLINGS, key=len, reverse=True)
 )
 _TEST = re.compile(rf"(?P<field>[^<>=!]+?)(?P<op>{_OP})(?P<value>.*)", re.I)
-_QUOTED_OR_JOINT = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')| (and|or) """, re.I)
+# Phones and word processors curl the quotes that are typed.
+_QUOTES = ('""', "''", "“”", "‘’", "„“", "„”", "«»")
+_IN_QUOTES = "|".join(f"{pair[0]}[^{pair}]*{pair[1]}" for pair in _QUOTES)
+_QUOTED_OR_JOINT = re.compile(rf"(?<!\w)(?:{_IN_QUOTES})| (and|or|&&|\|\|) ", re.I)
 _JOINTS = {"all": "and", "any": "or"}
+_GROUPS = {"and": "all", "&&": "all", "or": "any", "||": "any"}
 _SLUG_LENGTH = 40
 
 
@@ -40,11 +46,12 @@ def condition_from(sentence: str) -> dict[str, Any]:
     """From `price below 50 and in_stock equals true`."""
     sentence = " ".join(sentence.split())
     joints = [match for match in _QUOTED_OR_JOINT.finditer(sentence) if match[1]]
-    if len({joint[1].lower() for joint in joints}) > 1:
+    groups = {_GROUPS[joint[1].lower()] for joint in joints}
+    if len(groups) > 1:
         raise InvalidInputError("mixing 'and' with 'or' is ambiguous; nest `all` and `any` in a file instead", "when")
     edges = [0, *(edge for joint in joints for edge in joint.span()), len(sentence)]
     tests = [_test(sentence[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    return {"all" if joints[0][1].lower() == "and" else "any": tests} if joints else tests[0]
+    return {groups.pop(): tests} if joints else tests[0]
 
 
 def sentence_for(condition: dict[str, Any]) -> str | None:
@@ -78,7 +85,9 @@ def _test(phrase: str) -> dict[str, Any]:
         )
         raise InvalidInputError(cause, "when")
     test = {"field": match["field"].strip(), "op": _SPELLINGS[match["op"].strip().lower()]}
-    value = re.sub(r"""^(["'])(.*)\1$""", r"\2", match["value"].strip())
+    value = match["value"].strip()
+    if len(value) > 1 and value[0] + value[-1] in _QUOTES:
+        value = value[1:-1]
     return test | {"value": value} if value else test
 
 

@@ -1,6 +1,7 @@
 """Checks that a watch can work: its schedule, and that each condition fits the field it tests."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -14,6 +15,7 @@ from pagewarden.request import FieldType
 from pagewarden.values.currency import codes_for, declared_currency
 from pagewarden.values.money import find_amounts
 from pagewarden.watches.conditions import AllOf, AnyOf, Condition, Not, Test, split_field
+from pagewarden.watches.fixed_words import as_the_field_says
 from pagewarden.watches.operands import operand, step
 from pagewarden.watches.schedule import check_schedule
 from pagewarden.watches.watch import Watch
@@ -39,6 +41,7 @@ _INDEX_RECORD: dict[str, FieldType] = {"url": "url", "title": "text", "price": "
 class _Fields:
     types: Mapping[str, FieldType]
     records: Mapping[str, Mapping[str, FieldType]]
+    named_by_user: Container[str] = ()
     of_record: bool = False
 
 
@@ -47,7 +50,8 @@ def checked_watch(data: dict[str, Any], now: float, shortest: timedelta) -> Watc
     watch = checked_request(validated(Watch, data))
     check_schedule(watch, now, shortest)
     records = {name: {k: v.type for k, v in spec.fields.items()} for name, spec in watch.fields.items() if spec.fields}
-    fields = _Fields(field_types(watch), {"items": _INDEX_RECORD} | records if watch.kind != "custom" else records)
+    records = {"items": _INDEX_RECORD} | records if watch.kind != "custom" else records
+    fields = _Fields(field_types(watch), records, watch.fields)
     alerts = [
         alert.model_copy(update={"when": _checked(alert.when, fields, f"alerts.{number}.when")})
         for number, alert in enumerate(watch.alerts)
@@ -81,6 +85,7 @@ def _checked(condition: Condition, fields: _Fields, path: str) -> Condition:
 
 
 def _checked_test(test: Test, fields: _Fields, path: str) -> Test:
+    test = test.model_copy(update={"field": _as_named(test.field, fields)})
     kind, in_record = _type_of(test.field, fields, f"{path}.field")
     if test.op not in OPS_FOR[kind]:
         hint = f"; to test its records, name one of their fields as {test.field}.NAME" if kind == "list" else ""
@@ -94,10 +99,35 @@ def _checked_test(test: Test, fields: _Fields, path: str) -> Test:
         where = _checked(where, _Fields(fields.records[test.field], {}, of_record=True), f"{path}.where")
     try:
         value = _value(test, kind)
+        if isinstance(value, str) and not in_record and test.field not in fields.named_by_user:
+            value = _in_fixed_words(test, value)
     except ValueError as error:
         raise InvalidInputError(str(error), f"{path}.value") from None
     currency = _currency(test, kind == "money" and not in_record, f"{path}.currency")
     return test.model_copy(update={"value": value, "currency": currency, "where": where})
+
+
+def _as_named(written: str, fields: _Fields) -> str:
+    """The console shows `in_stock` as "In stock", and people type what they see."""
+    inner = [f"{outer}.{name}" for outer, record in fields.records.items() for name in record if outer in fields.types]
+    names = [*fields.types, *inner]
+    if written in names:
+        return written
+    alike = [name for name in names if _plainly(name) == _plainly(written)]
+    return alike[0] if len(alike) == 1 else written
+
+
+def _plainly(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def _in_fixed_words(test: Test, value: str) -> str:
+    try:
+        return as_the_field_says(test.field, value)
+    except ValueError:
+        if test.op == "contains":  # a part of a word will do
+            return value
+        raise
 
 
 def _type_of(name: str, fields: _Fields, path: str) -> tuple[FieldType, bool]:

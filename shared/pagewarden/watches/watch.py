@@ -1,5 +1,6 @@
 """The shape of a watch."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Annotated, Self
 
@@ -65,3 +66,8 @@ class Watch(ReadRequest, frozen=True):
     def as_written(self) -> dict[str, JsonValue]:
         """Without what is merely default, and fit to publish again."""
         return {"id": self.id, **self.model_dump(mode="json", by_alias=True, exclude_defaults=True)}
+
+
+def is_same_watch(one: Mapping[str, JsonValue], other: Mapping[str, JsonValue]) -> bool:
+    """Of two watches as written. One that was paused or resumed is still the same."""
+    return {**one, "paused": None} == {**other, "paused": None}
