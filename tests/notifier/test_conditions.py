@@ -129,3 +129,34 @@ def test_a_failed_check_does_not_forget_that_an_alert_is_waiting():
 def test_a_sign_that_several_currencies_share_means_the_first_of_them_seen():
     pages = [reading(price=price, unit=unit) for price, unit in [(45, "GBP"), (60, "CAD"), (45, "USD"), (45, "CAD")]]
     assert Story(on("price", "below", "$50")).fired("", pages) == [3]
+
+
+DROP_IN_STOCK = {"all": [on("price", "dropped_by", "10%"), on("in_stock", "equals", True)]}
+
+
+@pytest.mark.parametrize(
+    ("when", "at_first"),
+    [
+        (DROP_IN_STOCK, False),
+        ({"all": [DROP_IN_STOCK, on("price", "above", 1)]}, False),
+        ({"any": [DROP_IN_STOCK, on("price", "below", 1)]}, False),
+        ({"any": [{"any": [DROP_IN_STOCK]}, on("price", "above", 1)]}, True),
+    ],
+    ids=["alone", "within all", "within any", "beside a state that was told"],
+)
+def test_a_change_that_waits_on_an_unknown_is_told_once_however_deep_it_stands(when, at_first):
+    pages = [reading(price=price, in_stock=stock) for price, stock in ((60, True), (45, None), (45, True), (45, True))]
+    assert list(map(Story(when).read, pages)) == [at_first, False, True, False]
+
+
+def test_a_change_that_one_branch_told_is_not_told_again_for_a_branch_that_was_unknown():
+    story = Story({"any": [DROP_IN_STOCK, on("price", "changed")]})
+    pages = [reading(price=price, in_stock=stock) for price, stock in ((60, True), (45, None), (45, None), (45, True))]
+    assert list(map(story.read, pages)) == [False, True, False, False]
+
+
+def test_a_change_still_waits_when_another_field_fires_the_alert():
+    story = Story({"any": [DROP_IN_STOCK, on("brand", "changed")]})
+    rows = ((60, True, "A"), (45, None, "B"), (45, True, "B"), (45, True, "B"))
+    assert [story.read(reading(price=p, in_stock=s, brand=b)) for p, s, b in rows] == [False, True, True, False]
+    assert "price dropped from 60 EUR to 45 EUR" in story.last().message

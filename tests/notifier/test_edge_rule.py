@@ -6,18 +6,20 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagewarden.errors import UnavailableError
-from pagewarden.messages import FetchJob, Result, Sighting
+from pagewarden.messages import Deleted, FetchJob, Result, Sighting
 from pagewarden.records.delivery import Delivery
+from pagewarden.records.state import WatchState
 from pagewarden.records.watch import Revision, WatchRecord
 from pagewarden.settings import SystemSettings
 from pagewarden.store import Collection
 from pagewarden.store.sqlite import SqliteStore
 from pagewarden_notifier.recorder import Recorder
-from pagewarden_scheduler.transitions import after_finish, after_put, next_job
+from pagewarden_scheduler.transitions import after_delete, after_finish, after_put, next_job
 from tests.notifier.story import DOWN, URL, on, reading, watch_for
 
 ALERTS = [
@@ -97,3 +99,30 @@ def test_alerts_agree_with_the_model_whatever_is_repeated_or_reordered(story):
     assert [event.check for event in by_id.values() if event.type == "checked"] == checks
     delivered = [entry.document.event.id for entry in deliveries if entry.document.event.type == "alert"]
     assert sorted(delivered) == sorted(event.id for event in alerts)
+
+
+@pytest.mark.parametrize("after_reading", [WatchRecord.collection, WatchState.collection])
+async def test_a_deletion_while_a_result_is_recorded_repeats_no_alert_and_leaves_no_state(
+    store, monkeypatch, after_reading
+):
+    bus, watches, read = DyingBus(), Collection(store, WatchRecord), store.get
+    recorder = Recorder(store, bus, SystemSettings(), lambda: None)
+    record = after_put(None, "t", watch_for(None, alerts=ALERTS), Revision(sequence=1, at=1))
+    await watches.put("t/w", record)
+
+    async def check(of):
+        return await recorder.handle(result(next_job(of, of.watch, 0, timedelta(minutes=1)).check, (45, True)))
+
+    async def read_and_then_delete(collection, key):
+        row = await read(collection, key)
+        if collection == after_reading:
+            monkeypatch.undo()
+            await watches.put("t/w", after_delete(record, Revision(sequence=2, at=2)))
+            await recorder.handle(Deleted(team="t", watch="w", incarnation=record.incarnation))
+        return row
+
+    record = after_finish(record, await check(record), 0, timedelta(0))
+    monkeypatch.setattr(store, "get", read_and_then_delete)
+    await check(record)
+    assert [event.type for event in bus.events] == ["alert", "checked", "checked"]
+    assert await Collection(store, WatchState).count() == 0

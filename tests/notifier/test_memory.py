@@ -83,13 +83,42 @@ def test_a_renamed_alert_keeps_its_state_and_a_changed_one_does_not(story):
 
 
 @pytest.mark.parametrize(
-    "edit", [{"url": "https://shop.example/other"}, {"examples": {"price": "12"}}, {"cookies": {"a": "b"}}]
+    "edit",
+    [
+        {"url": "https://shop.example/other"},
+        {"examples": {"price": "12"}},
+        {"cookies": {"a": "b"}},
+        {"fetch": "browser"},
+        {"kind": "realestate"},
+    ],
 )
 def test_reading_a_field_from_elsewhere_is_not_a_change(edit):
     story = Story(on("price", "changed"))
     story.read(reading(price=60))
     story.edit(on("price", "changed"), **edit)
-    assert story.fired("price", [12, 13]) == [1]
+    assert story.fired("price", [12, 13], story.watch.kind) == [1]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"kind": None}, {"kind": "product"}),
+        ({"cookies": {"a": "1", "b": "2"}}, {"cookies": {"b": "2", "a": "1"}}),
+    ],
+    ids=["its kind is named", "its keys are reordered"],
+)
+def test_an_edit_that_reads_the_page_as_before_loses_no_change(before, after):
+    story = Story(on("price", "changed"), **before)
+    story.read(reading(price=60))
+    story.edit(on("price", "changed"), **after)
+    assert story.read(reading(price=55))
+
+
+def test_a_threshold_spelled_another_way_does_not_alert_again():
+    story = Story(on("price", "below", 50.0))
+    assert story.read(reading(price=45))
+    story.edit(on("price", "below", "50"), title="Kettle")
+    assert not story.read(reading(price=45))
 
 
 def test_a_blind_watch_says_so_once_with_the_cause_and_once_more_when_it_recovers(story):

@@ -70,11 +70,12 @@ class Recorder:
 
     async def _record(self, result: Result, ticket: Ticket) -> Finished | FetchJob:
         check = result.check
-        record = await self._watches.get(watch_key(check.scope.team, ticket.watch))
-        if record is None or record.watch is None or record.incarnation != ticket.incarnation:
-            return await self._end_unrecorded(result, ticket)
         while True:
-            seen = await self._states.entry(record.state_key)
+            # The state first: one that a deletion has just taken away must not pass for a new watch's.
+            seen = await self._states.entry(state_key(check.scope.team, ticket.watch, ticket.incarnation))
+            record = await self._watches.get(watch_key(check.scope.team, ticket.watch))
+            if record is None or record.watch is None or record.incarnation != ticket.incarnation:
+                return await self._end_unrecorded(result, ticket)
             state = seen.document if seen else WatchState()
             if ticket.turn < state.turn:
                 return _finished(check, ticket)

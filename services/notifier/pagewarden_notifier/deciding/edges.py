@@ -43,11 +43,12 @@ def step(alert: Alert, state: AlertState, facts: Facts, now: float) -> Step:
     elif decision == "fired" and verdict.at_rest:
         armed = False
 
+    told = {test.field for test in verdict.changes} if decision == "fired" else set()
     after = AlertState(
         definition=state.definition,
         armed=armed,
         fired_at=now if decision == "fired" else state.fired_at,
-        baselines=_baselines(alert, state, facts, verdict.changes if decision in ("deferred", "unknown") else ()),
+        baselines=_baselines(alert, state, facts, tuple(test for test in verdict.untold if test.field not in told)),
         currencies=_currencies(alert, state, facts),
     )
     return Step(alert, decision, verdict, state, after)

@@ -14,6 +14,8 @@ def carried_over(state: WatchState, watch: Watch) -> WatchState:
     sources = _sources(watch)
     # A field that is now read from elsewhere has not changed on the page, so its past says nothing.
     stale = {name for name in sources.keys() | state.sources.keys() if sources.get(name) != state.sources.get(name)}
+    if watch.kind and state.last and state.last.reading.entity not in (None, watch.kind):
+        stale.add(_EVERY_FIELD)
 
     def is_current(name: str) -> bool:
         return _EVERY_FIELD not in stale and name not in stale
@@ -29,6 +31,7 @@ def carried_over(state: WatchState, watch: Watch) -> WatchState:
 
 
 _EVERY_FIELD = ""
+_SHAPES_THE_PAGE = {"ignore", "fetch", "headers", "cookies", "steps", "max_pages"}
 
 
 def _state_of(alert: Alert, state: WatchState) -> AlertState:
@@ -39,7 +42,8 @@ def _state_of(alert: Alert, state: WatchState) -> AlertState:
 
 
 def _sources(watch: Watch) -> dict[str, str]:
-    page = watch.model_dump_json(include={"ignore", "headers", "cookies", "steps", "max_pages"}, exclude_defaults=True)
+    in_order = {"headers": dict(sorted(watch.headers.items())), "cookies": dict(sorted(watch.cookies.items()))}
+    page = watch.model_copy(update=in_order).model_dump_json(include=_SHAPES_THE_PAGE, exclude_defaults=True)
     own = {
         name: digest(
             watch.fields[name].model_dump_json(exclude_defaults=True) if name in watch.fields else "",

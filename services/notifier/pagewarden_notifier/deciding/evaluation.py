@@ -34,6 +34,7 @@ class Verdict:
     states: tuple[Test, ...] = ()  # likewise the states
     blind: tuple[Test, ...] = ()  # the tests that it is unknown for want of
     items: Mapping[str, ListChange] = field(default_factory=dict)
+    untold: tuple[Test, ...] = ()  # the changes that make it true, or would if more were known
 
 
 def evaluate(condition: Condition, facts: Facts, state: AlertState) -> Verdict:
@@ -55,6 +56,7 @@ def evaluate(condition: Condition, facts: Facts, state: AlertState) -> Verdict:
                 states=tuple(test for each in reasons for test in each.states),
                 blind=tuple(test for each in verdicts for test in each.blind) if now is None else (),
                 items=_merged([each.items for each in reasons]),
+                untold=tuple(test for each in verdicts for test in each.untold) if now is not False else (),
             )
 
 
@@ -96,7 +98,8 @@ def _changed(test: Test, known: Known, facts: Facts, state: AlertState) -> Verdi
         truth = differs(baseline, known, is_index=False)
     else:
         truth = moved(test, baseline, known)
-    return Verdict(truth, False, changes=(test,) if truth else (), items=items)
+    changes = (test,) if truth else ()
+    return Verdict(truth, False, changes=changes, items=items, untold=changes)
 
 
 def is_wanted(test: Test, item: JsonValue) -> Truth:
