@@ -104,6 +104,26 @@ async def test_a_watch_lives_its_life_through_the_api(api, team, site):
     assert (await api.post("/watches/kettle/check")).status_code == 404
 
 
+@pytest.mark.parametrize("more", [{}, {"paused": False}, {"id": None}], ids=str)
+async def test_posting_a_watch_again_makes_no_second_one_though_it_was_paused_meanwhile(api, site, more):
+    body = {"url": f"{site.url}/kettle"} | more
+    name = (await api.post("/watches", json=body)).json()["id"]
+    await api.post(f"/watches/{name}/pause")
+    await api.post("/watches", json=body)
+    assert [each["id"] for each in (await api.get("/watches")).json()["watches"]] == [name]
+
+
+async def test_an_id_of_digits_may_be_a_number(api, site):
+    assert (await api.put("/watches/7", json={"id": 7, "url": site.url})).json() == {"id": "7", "effect": "created"}
+
+
+async def test_the_edit_form_holds_every_webhook_so_that_saving_drops_none(system, api, team, site):
+    hooks = [f"{site.url.capitalize()}/hook", f"{site.url}/hook?text=a b"]
+    await api.put("/watches/kettle", json={"url": site.url, "notify": hooks})
+    form = (await api.get(f"{system.url}/t/{team.name}/watches/kettle/edit")).text
+    assert re.search(r'name="webhooks"[^>]*>([^<]*)', form)[1].splitlines() == hooks
+
+
 @pytest.mark.parametrize("form", ["json", "yaml"])
 async def test_an_export_imports_back(api, site, form):
     for name in ("a", "b"):

@@ -13,7 +13,7 @@ from pagewarden.request import checked_url
 from pagewarden.watches.files import MAX_FILE_BYTES, watches_in
 from pagewarden.watches.shorthand import condition_from, id_for
 from pagewarden.watches.validation import checked_watch
-from pagewarden.watches.watch import Watch
+from pagewarden.watches.watch import Watch, is_same_watch
 from pagewarden_cli.access import team_bus
 from pagewarden_cli.envelope_view import print_envelope
 from pagewarden_cli.exits import Exit
@@ -110,7 +110,7 @@ def _all_checked(given: list[dict[str, Any]]) -> list[Watch]:
 
 async def _refuse_to_overwrite(bus: TeamClient, watch: Watch) -> None:
     present = await bus.definition(watch.id)
-    if present and present | {"paused": None} != watch.as_written() | {"paused": None}:
+    if present and not is_same_watch(present, watch.as_written()):
         raise InvalidInputError(f"a different watch is called {watch.id!r}; choose another --id, or pass --replace")
 
 

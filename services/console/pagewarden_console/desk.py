@@ -24,6 +24,7 @@ from pagewarden.store import Collection
 from pagewarden.tokens import Grant
 from pagewarden.watches.shorthand import id_for
 from pagewarden.watches.validation import checked_watch
+from pagewarden.watches.watch import is_same_watch
 from pagewarden_console.problems import ProblemError
 
 
@@ -81,11 +82,11 @@ class Desk:
 
     async def create(self, data: Json) -> Done:
         """Unlike `put`, it replaces nothing, and makes up an id if there is none."""
-        watch = self._checked({"id": "unnamed"} | data)
-        named = "id" in data
+        named = data.get("id") is not None
+        watch = self._checked(data if named else data | {"id": "unnamed"})
         first = watch["id"] = watch["id"] if named else id_for(watch["url"])
         copies = 1
-        while (present := await self.definition(watch["id"])) and present != watch:
+        while (present := await self.definition(watch["id"])) and not is_same_watch(present, watch):
             if named:
                 raise ProblemError(409, "exists", f"A different watch is called {first!r}.")
             copies += 1

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from pagewarden.describing import claims_in, currency_of, gist, spoken
+from pagewarden.names import is_name
 
 _ABBREVIATIONS = {"ean": "EAN", "sku": "SKU", "url": "URL", "id": "ID"}
 
@@ -42,7 +43,7 @@ _templates.filters |= {
     "host": lambda url: (urlsplit(url).hostname or "").removeprefix("www."),
     "json": lambda data, indent=None: json.dumps(data, indent=indent, ensure_ascii=False),
 }
-_templates.tests["web_address"] = is_web_address
+_templates.tests |= {"web_address": is_web_address, "name": is_name}
 _templates.globals |= {"version": version("pagewarden"), "currency_of": currency_of}
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pagewarden.watches.watch import is_same_watch
+
 Json = dict[str, Any]
 
 _LOOK_UPS_AT_ONCE = 16
@@ -41,8 +43,7 @@ async def without_clashes(plan: ImportPlan, existing: Callable[[str], Awaitable[
 async def _unless_clashing(entry: Imported, existing: Callable[[str], Awaitable[Json | None]]) -> Imported:
     if entry.watch is None or (present := await existing(entry.watch["id"])) is None:
         return entry
-    # A watch that was paused or resumed since is still the same watch, and stays as its owner left it.
-    if present | {"paused": None} == entry.watch | {"paused": None}:
+    if is_same_watch(present, entry.watch):  # it stays paused or running, as its owner left it
         return entry.model_copy(update={"watch": {key: value for key, value in entry.watch.items() if key != "paused"}})
     error = f"a different watch is already called {entry.watch['id']}; it stays unless you choose to replace it"
     return Imported(source=entry.source, error=error)

@@ -49,9 +49,9 @@ async def get_watch(desk: TeamDesk, watch: Name) -> WatchStatus:
 @router.put("/watches/{watch}", openapi_extra=takes(Watch))
 async def put_watch(desk: TeamDesk, watch: Name, body: Body) -> Done:
     """Create or replace a watch."""
-    if body.setdefault("id", watch) != watch:
+    if body.get("id") is not None and str(body["id"]) != watch:
         raise InvalidInputError("it differs from the id in the address", "id")
-    return await desk.put(body)
+    return await desk.put(body | {"id": watch})
 
 
 @router.delete("/watches/{watch}")

@@ -49,7 +49,7 @@ def _typed(condition: Json) -> str:
 
 def _from_yaml(text: str, watch: str) -> Json:
     given = watches_in(text.encode())
-    if len(given) != 1 or given[0].get("id") != watch:
+    if len(given) != 1 or str(given[0].get("id")) != watch:
         raise InvalidInputError(f"give one watch, with the id {watch!r}")
     return given[0]
 
