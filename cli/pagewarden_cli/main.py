@@ -1,6 +1,7 @@
 """The entry point: parses the command line, runs the command, and turns errors into messages and exit codes."""
 
 import os
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -8,6 +9,9 @@ from importlib import import_module
 
 from pagewarden_cli.arguments import build_parser
 from pagewarden_cli.exits import Exit
+
+# A file's name may be any bytes.
+_FILES = ("file", "html", "batch")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,9 +34,20 @@ def _run(arguments: Namespace) -> int:
     module, _, function = arguments.run.partition(":")
     command = getattr(import_module(f"pagewarden_cli.commands.{module}"), function)
     try:
+        if name := _undecodable(arguments):
+            raise InvalidInputError("it is not text in UTF-8; check the terminal's encoding", name)
         return int(uvloop.run(command(arguments)) or Exit.OK)
     except PagewardenError as error:
         print(f"pagewarden: {error}", file=sys.stderr)
         if isinstance(error, InvalidInputError):
             return Exit.BAD_INPUT
         return Exit.UNAVAILABLE if isinstance(error, UnavailableError) else Exit.FAILED
+
+
+def _undecodable(arguments: Namespace) -> str | None:
+    """The argument, if any, that holds bytes which Python could not decode and has kept as lone surrogates."""
+    for name, given in vars(arguments).items():
+        parts = given if isinstance(given, list) else [given]
+        if name not in _FILES and any(re.search("[\ud800-\udfff]", str(part)) for part in parts):
+            return name
+    return None

@@ -68,6 +68,12 @@ def test_apply_reports_every_fault_and_publishes_nothing(system, watch, team, si
     assert watch("list") == []
 
 
+@pytest.mark.parametrize("command", [["show", "\udce9"], ["add", "https://shop.example/", "--example", "price=\udca3"]])
+def test_an_argument_in_another_encoding_is_explained(system, command):
+    done = system.run("watch", *command)
+    assert (done.returncode, "not text in UTF-8" in done.stderr) == (2, True)
+
+
 async def test_waiting_for_a_check_skips_one_that_was_already_in_flight(watch, team, site):
     held = threading.Event()
     site.pages["/slow"] = lambda _: held.wait(60) and product(50 + len(site.visits_to("/slow")))

@@ -1,5 +1,6 @@
 """Starting, stopping, and saying truthfully whether work is being done."""
 
+import asyncio
 import json
 import shutil
 import threading
@@ -100,3 +101,19 @@ async def test_a_check_that_no_service_finishes_ends_as_a_failure(tmp_path, bus,
         system.start_each(["scheduler", "notifier"])
         async with joined(bus) as team:
             assert (await team.put(**watch(site, "orphan")))["error"]["code"] == "timeout"
+
+
+async def test_a_command_that_waits_for_events_says_so_when_the_bus_goes(tmp_path, site):
+    held = threading.Event()
+    site.pages["/kettle"] = lambda _: held.wait(60) and 404
+    with local_nats(tmp_path / "bus") as server, System(tmp_path, nats_url=server.url) as system:
+        up = system.start("up")
+        async with joined(server.url, "default") as team:
+            await team.request("put", watch(site, "kettle", paused=True))
+            waiting = asyncio.create_task(asyncio.to_thread(system.run, "watch", "check", "kettle", "--wait"))
+            await until(lambda: site.visits_to("/kettle"))
+        up.kill()
+        server.kill()
+        done = await waiting
+    held.set()
+    assert (done.returncode, "the connection to the bus was lost" in done.stderr) == (3, True)

@@ -9,6 +9,7 @@ from typing import Any
 import nats
 import orjson
 from nats.aio.client import Client
+from nats.aio.subscription import Subscription
 from nats.errors import NoRespondersError
 from nats.js.errors import NoStreamResponseError
 
@@ -72,7 +73,7 @@ class TeamClient:
             try:
                 async with asyncio.timeout(patience):
                     return await anext(event async for event in events if event.get("request_id") == request_id)
-            except TimeoutError:
+            except (TimeoutError, UnavailableError):
                 return None
 
     async def request_each(self, verb: str, bodies: Sequence[Json]) -> AsyncIterator[Json | None]:
@@ -134,12 +135,18 @@ class TeamClient:
 
     @asynccontextmanager
     async def events(self, watch: str | None = None) -> AsyncIterator[AsyncIterator[Json]]:
-        """The events from now on, of one watch or of all."""
+        """The events from now on, of one watch or of all. Raises UnavailableError when the connection is lost."""
         token = "*" if watch is None else watch if is_name(watch) else UNUSABLE
         with translated("subscribe"):
             subscription = await self._client.subscribe(f"pagewarden.event.{self._team}.{token}.*")
         try:
-            yield (orjson.loads(message.data) async for message in subscription.messages)
+            yield _arriving(subscription)
         finally:
             if self._client.is_connected:
                 await subscription.unsubscribe()
+
+
+async def _arriving(subscription: Subscription) -> AsyncIterator[Json]:
+    async for message in subscription.messages:
+        yield orjson.loads(message.data)
+    raise UnavailableError(f"the connection to the bus was lost; {_NOT_RUNNING}")
