@@ -1,5 +1,6 @@
 """The repairer on the bus."""
 
+import time
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
@@ -8,6 +9,7 @@ from pagewarden.bus.runtime import Runtime
 from pagewarden.messages import Comparison, ConsultJob, Message, RepairJob
 from pagewarden.routing import Router
 from pagewarden.settings import FetchSettings, ModelSettings
+from pagewarden_repairer.forgetting import forget_unused
 from pagewarden_repairer.model.stage import ConsultStage
 from pagewarden_repairer.stage import RepairStage
 from pagewarden_repairer.strategies import Strategies
@@ -36,3 +38,4 @@ async def install(runtime: Runtime) -> None:
     )
     runtime.repeat("expire setbacks and spending", consult.expire, every=3600)
     runtime.repeat("expire strategies", strategies.expire, every=3600)
+    runtime.repeat("forget unused lessons and pages", lambda: forget_unused(store, time.time()), every=3600)

@@ -15,6 +15,7 @@ MOST_LAYOUTS = 8
 MOST_VERSIONS = 20
 # Half of what a MongoDB document holds.
 _MOST_BYTES = 8 * 2**20
+_REVIEWED_EVERY = 86400
 
 
 class Locator(BaseModel, frozen=True):
@@ -116,6 +117,13 @@ class Recipe(Document, frozen=True):
     owner: Owner
     versions: list[Version] = []
     in_use: list[int] = Field([], description="One version for each layout, in the order in which they are tried")
+    reviewed_at: float = Field(0, description="For a watch's own: when it was last seen whether the watch needs it")
+    unused_since: float | None = Field(None, description="Set while the watch is deleted, or reads by another recipe")
+
+    def due_at(self) -> float | None:
+        if self.owner.audience != "watch":
+            return None
+        return max([self.reviewed_at, *(version.at for version in self.versions[:1])]) + _REVIEWED_EVERY
 
     @property
     def layouts(self) -> list[Version]:

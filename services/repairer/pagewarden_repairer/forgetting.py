@@ -1,0 +1,47 @@
+"""Lets go of what was learned for one watch alone, once that watch has long had no use for it.
+
+Not at once: a watch that is deleted and put again brings examples that may have left the page, or may by now stand
+for something else on it, such as a former price.
+"""
+
+from pagewarden.recipes.book import blank_recipe
+from pagewarden.recipes.model import Recipe
+from pagewarden.recipes.notes import Note
+from pagewarden.records.watch import TOMBSTONE_LIFE, WatchRecord, watch_key
+from pagewarden.scope import Scope
+from pagewarden.store import Collection, Entry, Store
+from pagewarden_repairer.samples import LayoutSamples
+
+_BATCH = 50
+
+
+async def forget_unused(store: Store, now: float) -> bool:
+    """True if more may be due."""
+    due = await Collection(store, Recipe).due(now, _BATCH)
+    for entry in due:
+        await _review(store, entry, now)
+    # Checks expire these too, but the last watch's deletion is followed by none.
+    await Collection(store, LayoutSamples).expire(now)
+    await Collection(store, Note).expire(now)
+    return len(due) == _BATCH
+
+
+async def _review(store: Store, entry: Entry[Recipe], now: float) -> None:
+    recipes, recipe = Collection(store, Recipe), entry.document
+    record = await Collection(store, WatchRecord).get(watch_key(recipe.owner.team or "", recipe.owner.watch or ""))
+    since = _unused_since(recipe, record, now) if record else None
+    if record and (since is None or now < since + TOMBSTONE_LIFE):
+        await recipes.swap(entry.key, recipe.model_copy(update={"reviewed_at": now, "unused_since": since}), entry)
+        return
+    # The recipe goes last, so that a crash in between leaves it due.
+    await Collection(store, LayoutSamples).delete_prefix(f"{recipe.id}/")
+    await Collection(store, Note).delete_prefix(f"{recipe.id}/")
+    await recipes.delete(entry.key, entry)
+
+
+def _unused_since(recipe: Recipe, record: WatchRecord, now: float) -> float | None:
+    if record.watch is None:
+        return record.revision.at
+    if blank_recipe(Scope(team=record.team, watch=record.id), record.watch.request).id == recipe.id:
+        return None
+    return recipe.unused_since or now
