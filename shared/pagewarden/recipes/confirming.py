@@ -60,9 +60,8 @@ def confirm(page: Page, request: ReadRequest, recipe: Recipe, note: Note, now: f
         # Markup that has been verified may stand for its values from then on. A page that always differs is let be.
         if note.reading is None or now - note.restamped_at < _RESTAMP_EVERY:
             return Confirmed(reading)
-        # Only a hearing knows the places of a value's rivals.
-        stamp = _stamp(page, substance, reading, None if note.figures else rereads, now)
-        return Confirmed(reading, note.model_copy(update=stamp))
+        stamp = _stamp(page, substance, note, reading, rereads)
+        return Confirmed(reading, note.model_copy(update={"restamped_at": now, **stamp}))
     except (_ChangedError, PageError):
         return "changed"
 
@@ -98,12 +97,14 @@ def _read_again(page: Page, request: ReadRequest, version: Version, note: Note) 
 
 
 def _stamp(
-    page: Page, substance: Substance, reading: Reading, rereads: list[Reread] | None, now: float
+    page: Page, substance: Substance, note: Note, reading: Reading, rereads: list[Reread] | None
 ) -> dict[str, object]:
-    if not substance.fits(page):
-        return {"restamped_at": now}
-    stamp: dict[str, object] = {"restamped_at": now, "substance": substance.digest, "reading": reading}
-    if rereads is not None:
+    # Scripts are counted by their places, which a new script shifts.
+    if (note.scripts and substance.unshown != note.unshown) or not substance.fits(page):
+        return {}
+    stamp: dict[str, object] = {"substance": substance.digest, "reading": reading}
+    # Only a hearing knows the places of a value's rivals.
+    if rereads is not None and not any(heard.rivals for heard in note.fields.values()):
         places = places_of(page, rereads)
         stamp |= {"places": places, "grounds": grounds_of(substance.skeleton(), substance, places)}
     return stamp

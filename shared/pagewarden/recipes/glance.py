@@ -21,7 +21,8 @@ _SHOWN_OR_NOT = "[hidden], [disabled], [style*=none], [style*=line-through], [cl
 _DECLARING = "meta, base, link[rel=canonical i], [itemtype], [typeof]"
 _LONGEST_CONTROL = 40
 _MOST_MATCHES = 100
-_FROM_A_DIGIT = re.compile(rb"[0-9][0-9A-Za-z.,:-]*")
+# A lone 0 is a word: templates write it for a count, an area or a code that they do not have.
+_FROM_A_DIGIT = re.compile(rb"[0-9](?:[0-9A-Za-z.,:-]+|(?<!0))")
 # Form controls are often tied to their labels by an id that is new at each visit.
 _GENERATED_ID = re.compile(r' (?:id|for)="[\w-]{0,40}?[0-9a-f]{10}[\w-]{0,40}"')
 
@@ -55,18 +56,23 @@ def words_of(skeleton: Page, *, with_figures: bool) -> Words:
     """It takes the skeleton apart."""
     body = skeleton.body
     _remove(body.css(_NOT_WORDING))
-    figures = digest(_text(body)) if with_figures else ""
+    figures = digest(_unspaced(_text(body))) if with_figures else ""
     # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.
     links = body.css("a")
     buttons = [each.attrs.sget("value") for each in body.css("input:is([type=submit], [type=button])")]
     controls = [words for each in (*map(LexborNode.text, links), *buttons) if (words := each.strip())]
     stock = sorted([words for words in controls if len(words) <= _LONGEST_CONTROL and _speaks_of_stock(words)])
     _remove(links)
-    return Words(digest(str(len(body.css(_SHOWN_OR_NOT))), _FROM_A_DIGIT.sub(b"0", _text(body)), *stock), figures)
+    wording = _unspaced(_FROM_A_DIGIT.sub(b"1", _text(body)))
+    return Words(digest(str(len(body.css(_SHOWN_OR_NOT))), wording, *stock), figures)
 
 
 def _text(node: LexborNode) -> bytes:
-    return node.text(separator="|", skip_empty=True).encode().translate(None, b" \t\r\n")
+    return node.text(separator="|", skip_empty=True).encode()
+
+
+def _unspaced(text: bytes) -> bytes:
+    return text.translate(None, b" \t\r\n")
 
 
 def _remove(nodes: Iterable[LexborNode]) -> None:

@@ -23,9 +23,11 @@ class Heard(BaseModel, frozen=True):
     disputed: bool = False
     vetting: Vetting | None = None
     declared: str = Field("", description="Digest of all that was declared for the field")
+    rivals: str = Field("", description="Digest of what every finder said, where the value's own place is not enough")
     lender: KindName | None = None
     is_needed: bool = False
     was_held: bool = Field(False, description="The recipe gave this value, now or when the field last had one")
+    is_lost: bool = Field(False, description="It has no value, and has had one")
     last: JsonValue = Field(None, description="The last value, by which a repair may find it again")
     # The cheapest way to read the value again: a locator, the list's recipe, some finders, or the declaration alone.
     locator: Locator | None = None
@@ -56,6 +58,7 @@ class Note(Document, frozen=True):
     fields: dict[str, Heard]
     substance: str = Field("", description="Digest of all the markup that the reading rests on")
     scripts: list[int] | None = Field(None, description="The places of the scripts that it rests on. Unset: all")
+    unshown: str = Field("", description="Digest of those scripts, of style sheets and of JSON-LD")
     places: Places | None = Field(None, description="Unset if it rests on the page as a whole")
     grounds: str = Field("", description="Digest of those places, and of all that the page declares")
     restamped_at: float = 0

@@ -1,8 +1,10 @@
 """From a full hearing to the note by which later checks confirm it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import JsonValue
+from selectolax.lexbor import LexborNode
 
 from pagewarden.messages import digest
 from pagewarden.outcome import Reading
@@ -17,33 +19,51 @@ from pagewarden.recipes.locating import locator_for
 from pagewarden.recipes.model import FieldRecipe, Recipe, Version
 from pagewarden.recipes.notes import Heard, Note, request_digest
 from pagewarden.recipes.places import places_of
-from pagewarden.recipes.rereading import Reread, declared_for, digest_of, finders_for, is_awaited, reread
+from pagewarden.recipes.rereading import (
+    Reread,
+    declared_for,
+    digest_of,
+    digest_of_rivals,
+    finders_for,
+    is_awaited,
+    reread,
+)
 from pagewarden.recipes.selectors import path_selector
+from pagewarden.recipes.spots import HIDDEN
 from pagewarden.recipes.substance import Substance, is_token
+from pagewarden.values.currency import codes_for
 from pagewarden.witnesses.claim import Candidate, Claim, Value
+from pagewarden.witnesses.shop.currency import mark_of_price
+from pagewarden.witnesses.shop.options import options_among
+from pagewarden.witnesses.shop.price import page_amounts
 
 _ITEMS_KEPT = 10
 _LONGEST_KEPT = 5000
 _LARGEST_READING = 200_000
+_SETTING_REACH = 30  # characters between the word and the code
 
 
 def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version, now: float) -> Note:
     """`recipe` and `version` are as they stand after this hearing."""
     page, fields, rereads = hearing.page, {}, list[Reread]()
+    # Reading a value again replaces the claims that were heard, so all that rests on them comes first.
+    scripts = _scripts_that_count(hearing)
+    watched = {name: _rivals(hearing, found) for name, found in hearing.findings.items()}
     for name, found in hearing.findings.items():
+        rivals = watched[name]
         known = version.fields.get(name)
         is_held = known is not None and (known in found.held or version not in hearing.recipe.versions)
-        plain = _heard(hearing, found, known, is_held=is_held)
+        plain = _heard(hearing, found, known, is_held=is_held, is_watched=rivals is not None)
         ways = [] if _is_sought(hearing, found) else _ways(page, found, known if is_held else None)
         again = next(filter(None, (reread(found.question, plain.model_copy(update=way), known) for way in ways)), None)
         fields[name] = again.heard if again else plain
-        rereads += [again._replace(claims=[*again.claims, *_rivals(found)])] if again else []
-    scripts = _scripts_that_count(hearing)
-    if not (substance := Substance(page.snapshot, scripts)).fits(page):
+        rereads += [again._replace(claims=[*again.claims, *(rivals or ())])] if again else []
+    substance = Substance(page.snapshot, scripts)
+    if not (fits := substance.fits(page)):
         substance = Substance(page.snapshot, scripts := None)
     is_confirmable = page.json is None and len(rereads) == len(fields)
     may_stand = _may_stand(hearing, reading)
-    places = places_of(page, rereads) if is_confirmable and may_stand else None
+    places = places_of(page, rereads) if is_confirmable and may_stand and fits else None
     skeleton, is_plain = substance.skeleton(), all(map(_is_plain, hearing.findings.values()))
     grounds = grounds_of(skeleton, substance, places)
     words = words_of(skeleton, with_figures=not is_plain) if is_confirmable else Words("", "")
@@ -59,6 +79,7 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
         fields=fields,
         substance=substance.digest,
         scripts=scripts,
+        unshown=substance.unshown,
         places=places,
         grounds=grounds,
         reading=reading.model_copy(update={"recipe": recipe.name_of(version)}) if may_stand else None,
@@ -70,9 +91,49 @@ def _is_plain(found: Finding) -> bool:
     return outcome in ("confirmed", "single") or (outcome == "absent" and not found.question.is_needed)
 
 
-def _rivals(found: Finding) -> Sequence[Claim]:
-    """What a verdict that was not plain had to be weighed against."""
-    return () if _is_plain(found) else found.question.inquiry.heard.get(found.question.field.name, ())
+def _claims(found: Finding) -> Sequence[Claim]:
+    return found.question.inquiry.heard.get(found.question.field.name, ())
+
+
+def _rivals(hearing: Hearing, found: Finding) -> Sequence[Claim] | None:
+    """None if the value's own place is enough. Otherwise every finder is asked again, and these claims are watched."""
+    field, winner, claims = found.question.field, found.verdict.winner, _claims(found)
+    if not _is_plain(found):
+        return claims
+    if winner is None:
+        # Neither a button that comes to life nor a picture brings new words.
+        if field.type == "bool":
+            return [claim for claim in claims if claim.dismissed == HIDDEN]
+        return () if field.type == "url" or _is_lost(hearing, found) else None
+    others = [claim for claim in claims if claim.origin.source == "dom" and claim.value != winner.value]
+    if field.type == "bool":
+        return [claim for claim in others if claim.dismissed == HIDDEN] or None
+    is_a_choice = field.type == "money" and bool(others) and _has_a_chosen_option(hearing.page)
+    is_in_state = field.type == "list" and any(map(_is_from_a_script, claims))
+    return () if is_a_choice or is_in_state or _currency_settings(hearing.page, found) else None
+
+
+def _has_a_chosen_option(page: Page) -> bool:
+    standing = [shown for shown, objection in page_amounts(page) if not objection]
+    return any(is_chosen for _, is_chosen in options_among(page, standing))
+
+
+def _currency_settings(page: Page, found: Finding) -> list[LexborNode]:
+    """The scripts that may say what a sign of several currencies means, where nothing declares it."""
+    question, winner = found.question, found.verdict.winner
+    if mark_of_price not in question.field.layout or (winner and winner.strength("declared")):
+        return []
+    price = question.inquiry.verdict("price").winner
+    codes = {code for claim in (price.claims if price else ()) for code in codes_for(claim.mark)}
+    if len(codes) <= 1:
+        return []
+    setting = re.compile(rf"urrency.{{1,{_SETTING_REACH}}}(?:{'|'.join(codes)})\b")
+    return [script for script in page.tree.tags("script") if setting.search(script.text())]
+
+
+def _is_lost(hearing: Hearing, found: Finding) -> bool:
+    before = hearing.note.fields.get(found.question.name) if hearing.note else None
+    return found.verdict.winner is None and before is not None and (bool(before.value) or before.is_lost)
 
 
 def _is_sought(hearing: Hearing, found: Finding) -> bool:
@@ -96,17 +157,19 @@ def _scripts_that_count(hearing: Hearing) -> list[int] | None:
     """Those that a verdict turned on. None stands for all: a missing value could come back in any."""
     places = {script.mem_id: place for place, script in enumerate(hearing.page.tree.tags("script"))}
     decisive: list[Claim] = []
+    nodes: list[LexborNode | None] = []
     for found in hearing.findings.values():
         winner = found.verdict.winner
-        if found.question.is_needed and not winner:
+        if (found.question.is_needed and not winner) or _is_lost(hearing, found):
             return None
+        nodes += _currency_settings(hearing.page, found)
         if is_awaited(found.question) and not winner:  # it would come back in the item's own record
             decisive += (claim for claims in found.question.inquiry.heard.values() for claim in claims)
-        if found.verdict.outcome in ("arbitrated", "ambiguous"):
-            decisive += found.question.inquiry.heard.get(found.question.field.name, ())
-        elif winner and all(map(_is_from_a_script, winner.claims)):
+        if found.verdict.outcome in ("arbitrated", "ambiguous") or found.question.field.type == "list":
+            decisive += _claims(found)
+        if winner and all(map(_is_from_a_script, winner.claims)):
             decisive += winner.claims
-    nodes = [claim.origin.node for claim in decisive if _is_from_a_script(claim)]
+    nodes += [claim.origin.node for claim in decisive if _is_from_a_script(claim)]
     if any(node is None for node in nodes):  # streamed in pieces, over many scripts
         return None
     return sorted({places[node.mem_id] for node in nodes if node is not None and node.mem_id in places})
@@ -118,7 +181,7 @@ def _is_from_a_script(claim: Claim) -> bool:
     return origin.source == "state" or (origin.source == "dom" and bool(origin.node and origin.node.tag == "script"))
 
 
-def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_held: bool) -> Heard:
+def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_held: bool, is_watched: bool) -> Heard:
     verdict, value = found.verdict, found.verdict.value
     before = hearing.note.fields.get(found.question.name) if hearing.note else None
     last = _kept(value) if value not in (None, []) else before.last if before else None
@@ -129,9 +192,11 @@ def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_he
         disputed=verdict.disputed,
         vetting=found.vetting,
         declared=digest_of([claim.value for claim in declared_for(found.question, has_value=value is not None)]),
+        rivals=digest_of_rivals(found.question) if is_watched else "",
         lender=found.question.lender,
         is_needed=found.question.is_needed,
         was_held=is_held if value is not None else bool(before and before.was_held),
+        is_lost=_is_lost(hearing, found),
         last=last if known and (known.is_taught or found.question.field.type == "money") else None,
         tolerated=found.tolerated,
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pagewarden.kinds.definition import Finder
 from pagewarden.messages import digest
-from pagewarden.reading.arbitration import arbitrate
+from pagewarden.reading.arbitration import arbitrate, free_claims
 from pagewarden.reading.pipeline import Question
 from pagewarden.reading.report import as_json
 from pagewarden.recipes.fingerprints import context_at
@@ -14,6 +14,7 @@ from pagewarden.recipes.list_teaching import recall_list
 from pagewarden.recipes.locating import spots_at
 from pagewarden.recipes.model import FieldRecipe
 from pagewarden.recipes.notes import Heard
+from pagewarden.recipes.recalling import recall
 from pagewarden.recipes.spots import claim_at
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 
@@ -24,22 +25,28 @@ class Reread(NamedTuple):
     verdict: Verdict
     # All that were looked at.
     claims: Sequence[Claim]
+    recipe: FieldRecipe | None
 
 
 def reread(question: Question, heard: Heard, recipe: FieldRecipe | None) -> Reread | None:
-    """None unless the value and its declarations are as they were."""
+    """None unless the value, its declarations and its watched rivals are as they were."""
     inquiry, field = question.inquiry, question.field
     declared = declared_for(question, has_value=bool(heard.value))
     if digest_of([claim.value for claim in declared]) != heard.declared:
         return None
+    if heard.rivals and digest_of_rivals(question) != heard.rivals:
+        return None
     if not heard.value:
-        return Reread(question, heard, Verdict(heard.outcome, reason=heard.reason, disputed=heard.disputed), declared)
+        verdict = Verdict(heard.outcome, reason=heard.reason, disputed=heard.disputed)
+        return Reread(question, heard, verdict, declared, recipe)
     found: list[Claim] = []
     if heard.by_list and recipe:
         claim = recall_list(inquiry.page, members_for(question), recipe, recipe.locators[0])
         winner = list_verdict(question, claim).winner if claim else None
     elif heard.locator:
         claim = _located(question, heard)
+        if claim and recipe and recipe.is_taught and not _is_recalled(question, recipe, claim):
+            return None
         found += [claim] if claim else []
         same = [each for each in declared if claim and field.key(each.value) == field.key(claim.value)]
         winner = Candidate([claim, *same]) if claim else None
@@ -50,7 +57,12 @@ def reread(question: Question, heard: Heard, recipe: FieldRecipe | None) -> Rere
         return None
     is_agreed = heard.outcome != "arbitrated"
     outcome = ("confirmed" if len(winner.witnesses) > 1 else "single") if is_agreed else heard.outcome
-    return Reread(question, heard, Verdict(outcome, winner, heard.reason, heard.disputed), [*declared, *found])
+    return Reread(question, heard, Verdict(outcome, winner, heard.reason, heard.disputed), [*declared, *found], recipe)
+
+
+def digest_of_rivals(question: Question) -> str:
+    standing = (claim for claim in free_claims(question.inquiry, question.field) if not claim.dismissed)
+    return digest(repr([(claim.witness, as_json(claim.value), round(claim.strength, 2)) for claim in standing]))
 
 
 def declared_for(question: Question, *, has_value: bool) -> list[Claim]:
@@ -71,6 +83,12 @@ def finders_for(question: Question) -> tuple[Finder, ...]:
 
 def digest_of(value: Value) -> str:
     return digest(repr(as_json(value)))
+
+
+def _is_recalled(question: Question, recipe: FieldRecipe, claim: Claim) -> bool:
+    """A taught value goes with its row or label, and another row may have taken its place with the same figure."""
+    best = recall(question.inquiry.page, question.field, recipe).best
+    return best is not None and best.claim.value == claim.value
 
 
 def _located(question: Question, heard: Heard) -> Claim | None:

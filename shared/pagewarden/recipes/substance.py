@@ -12,9 +12,10 @@ from pagewarden.snapshot import Snapshot
 # A whole tag that only carries a visit's token against forged forms, or its trace, as most frameworks write one.
 _TOKEN_NAME = rb"[\w-]{0,40}?(?i:csrf|xsrf|token|nonce|form_?key|trace|baggage|request[-_]?id)"
 _TOKEN_TAG = rb"(?P<token>input|meta)\s[^<>]{0,300}?\bname=[\"']" + _TOKEN_NAME + rb"[^<>]{0,600}>"
-_RAW_TEXT_TAG = rb"(?:[sS](?P<script>[cC][rR][iI][pP][tT])|s(?P<style>tyle))(?=[\s>])[^<>]*+>"
+_RAW_TEXT_TAG = rb"[sS](?:(?P<script>[cC][rR][iI][pP][tT])|(?P<style>[tT][yY][lL][eE]))(?=[\s>])[^<>]*+>"
 _OPENING = re.compile(rb"<(?=[!sSim])(?:!--|%b|%b)" % (_RAW_TEXT_TAG, _TOKEN_TAG))
 _END_OF_SCRIPT = re.compile(rb"</[sS][cC][rR][iI][pP][tT]")
+_END_OF_STYLE = re.compile(rb"</[sS][tT][yY][lL][eE]")
 _EMPTIED = {b"input": b"<input type=hidden>", b"meta": b"<meta>"}
 
 # From where to where, and what keeps its element's place in the tree.
@@ -51,9 +52,9 @@ class Substance:
         return Page(self._snapshot.model_copy(update={"body": body}))
 
     def fits(self, page: Page) -> bool:
-        """Whether the parser met the same scripts. If not, some text was taken for one, and markup was left out."""
+        """Whether the parser met the same scripts. If not, some text was taken for one, or one was passed over."""
         met = [self._snapshot.body.count(b"<", start, end) for start, end in self._scripts]
-        return self._counted is None or met == [script.text().count("<") for script in page.tree.tags("script")]
+        return met == [script.text().count("<") for script in page.tree.tags("script")]
 
     def _pieces(self) -> Iterator[tuple[memoryview, bytes]]:
         view, position = memoryview(self._snapshot.body), 0
@@ -80,10 +81,15 @@ class Substance:
             elif sort == "token":
                 yield start, position, _EMPTIED[opening["token"]]
             elif sort == "style":
-                if body.startswith(b"</style", end := body.find(b"<", position)):
-                    self._note(view[position:end])
+                end = body.find(b"<", position)
+                if _END_OF_STYLE.match(body, end):
                     yield position, end, b""
-                    position = end
+                elif closing := _END_OF_STYLE.search(body, position):  # it may be markup, so it stays
+                    end = closing.start()
+                else:
+                    return
+                self._note(view[position:end])
+                position = end
             elif (end := body.find(b"-->", start + len(b"<!"))) < 0:
                 return
             else:
