@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 
 from pagewarden.errors import PageError
@@ -21,13 +22,15 @@ _CROWDED_TAG = re.compile(rb"""<(?=[a-zA-Z])(?:(?:[^\s"'<>]|"[^"]*+"|'[^']*+')++
 # Elements that are void, or that the next of their kind closes.
 _NEVER_NESTED = (
     b"a area base body br button col colgroup dd dt embed form head hr html img input li link meta option p param "
-    b"source tbody td tfoot th thead tr track wbr"
+    b"source tbody td tfoot th thead track wbr"
 ).replace(b" ", b"|")
+_SHAPES = b"circle ellipse glyph image line path polygon polyline rect stop use".replace(b" ", b"|")
 # Gives the tags that open and close, and passes over comments, raw text, and elements that hold only text.
 _TAG = re.compile(
     rb"<(?:!--(?s:.*?)(?:-->|\Z)"
     rb"|(script|style|textarea|title)(?![^\s/<>])(?:[^<]++|<(?!/\1))*+(?:</\1)?"
-    rb"|(?!/?(?:%b)[\s/>])(?:([a-z][^\s/<>]*+)[^<]*+</\2>|(/?[a-z][^\s/<>]*+)))" % _NEVER_NESTED
+    rb"|(?!/?(?:%b)[\s/>])(?:([a-z][^\s/<>]*+)[^<]*+</\2>|(%b)[\s/][^<>]*+(?<=/)>|(/?[a-z][^\s/<>]*+)))"
+    % (_NEVER_NESTED, _SHAPES)
 )
 
 
@@ -60,13 +63,22 @@ def _follow_tags(markup: bytes, crowded: list[int]) -> None:
         before = bisect_left(texts, (start,))
         if not before or texts[before - 1][1] <= start:
             raise PageError("too_large", f"an element has more than {MAX_ATTRIBUTES:,} attributes")
+    _refuse_deep_nesting(markup)
+
+
+def _refuse_deep_nesting(markup: bytes) -> None:
     open_tags: list[bytes] = []
-    for _, leaf, name in _TAG.findall(markup):
-        if name.startswith(b"/"):
-            if open_tags and (open_tags[-1] == (name := name[1:]) or name in open_tags):
-                while open_tags.pop() != name:
-                    pass
-        elif (name or leaf) and len(open_tags) >= MAX_DEPTH:
+    counts = defaultdict[bytes, int](int)
+    for _, leaf, shape, name in _TAG.findall(markup):
+        if name in (b"tr", b"/tr"):  # a row's end closes whatever its cells left open
+            while counts[b"table"] and open_tags[-1] != b"table":
+                counts[open_tags.pop()] -= 1
+        elif name.startswith(b"/"):
+            still_open = counts.get(name := name[1:], 0) - 1
+            while still_open >= 0 and counts[name] > still_open:
+                counts[open_tags.pop()] -= 1
+        elif (name or leaf or shape) and len(open_tags) >= MAX_DEPTH:
             raise too_deep()
-        elif name:
-            open_tags.append(name)
+        elif opened := name or (b"" if counts[b"svg"] else shape):  # `/>` ends an element only in a drawing
+            open_tags.append(opened)
+            counts[opened] += 1
