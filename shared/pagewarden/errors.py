@@ -24,6 +24,9 @@ ErrorCode = Literal[
     "wrong_page",
 ]
 
+# In place of messages that would name a class of ours.
+_CAUSES = {"extra_forbidden": "unknown key", "model_type": "this takes a mapping of keys to values"}
+
 
 class Failure(BaseModel, frozen=True):
     code: ErrorCode
@@ -49,7 +52,7 @@ class InvalidInputError(PagewardenError):
         # A misspelt key also shows as a missing one; the misspelling is the cause.
         fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
         path = [str(part) for part in fault["loc"] if not str(part).startswith("[")]
-        cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        cause = _CAUSES.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
         if isinstance(inner := fault.get("ctx", {}).get("error"), FieldError):
             path.append(inner.field)
         return cls(cause, ".".join(path) or None)

@@ -85,9 +85,11 @@ async def test_a_deleted_watchs_lessons_and_pages_go_after_30_days_and_what_it_l
     assert (await stages.check(page("5 to 7 days"), **TAUGHT)).error.code == "invalid_request"
 
 
-async def test_the_lessons_of_a_watch_whose_tombstone_has_gone_go_with_their_pages(life):
+async def test_lessons_with_no_record_of_their_watch_wait_30_days_for_it_to_be_restored(life):
     await life.watches.delete("blue/kettle")
-    await life.wait(2)
+    await life.wait(29)
+    assert await life.audiences() == ["team", "watch"]
+    await life.wait(3)
     assert (await life.audiences(), await life.pages_kept()) == (["team"], [0, 0])
 
 

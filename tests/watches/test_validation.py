@@ -36,6 +36,7 @@ def nested(depth):
         ({"kind": "car"}, "kind", "'product'"),
         ({"kind": "custom", "fields": {}}, "fields", "at least one"),
         ({"examples": {"prise": "1"}}, "examples.prise", "did you mean 'price'"),
+        ({"alerts": ["price below 5"]}, "alerts.0", "a mapping of keys to values"),
         ({"ignore": ["/(/"]}, "ignore.0", "regular expression"),
         ({"every": 15}, "every", "with its unit"),
         ({"every": "29s"}, "every", "at least 30s"),

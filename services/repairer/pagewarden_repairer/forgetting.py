@@ -29,8 +29,8 @@ async def forget_unused(store: Store, now: float) -> bool:
 async def _review(store: Store, entry: Entry[Recipe], now: float) -> None:
     recipes, recipe = Collection(store, Recipe), entry.document
     record = await Collection(store, WatchRecord).get(watch_key(recipe.owner.team or "", recipe.owner.watch or ""))
-    since = _unused_since(recipe, record, now) if record else None
-    if record and (since is None or now < since + TOMBSTONE_LIFE):
+    since = _unused_since(recipe, record, now)
+    if since is None or now < since + TOMBSTONE_LIFE:
         await recipes.swap(entry.key, recipe.model_copy(update={"reviewed_at": now, "unused_since": since}), entry)
         return
     # The recipe goes last, so that a crash in between leaves it due.
@@ -39,7 +39,9 @@ async def _review(store: Store, entry: Entry[Recipe], now: float) -> None:
     await recipes.delete(entry.key, entry)
 
 
-def _unused_since(recipe: Recipe, record: WatchRecord, now: float) -> float | None:
+def _unused_since(recipe: Recipe, record: WatchRecord | None, now: float) -> float | None:
+    if record is None:  # its tombstone has expired, or it has yet to be restored
+        return recipe.unused_since or now
     if record.watch is None:
         return record.revision.at
     if blank_recipe(Scope(team=record.team, watch=record.id), record.watch.request).id == recipe.id:
