@@ -75,6 +75,32 @@ async def test_a_withdrawn_price_is_null_costs_one_repair_job_and_comes_back(sta
     assert await stages.value("price", old("61.00")) == 61
 
 
+def reduced(offer, *, restyled=False):
+    page = shop(f'<div class="buy">{offer}</div>{BUY}').replace("<main><div>", '<main class="item"><div class="top">')
+    return page.replace('class="', 'class="x9').replace("x9was", "x9q").replace("x9price", "x9z") if restyled else page
+
+
+FORMER, SALE = '<span class="was-price">$79.00</span>', '<b class="price">$59.00</b>'
+
+
+@pytest.mark.parametrize("taught", [{}, {"examples": {"price": "59"}}], ids=["free", "taught"])
+async def test_a_former_price_that_a_restyle_unmarks_does_not_replace_a_withdrawn_one(stages, taught):
+    assert await stages.value("price", reduced(FORMER + SALE), **taught) == 59
+    for word in ("Riveted", "Welded"):
+        assert await stages.value("price", reduced(f"{FORMER}<p>{word}</p>", restyled=True), **taught) is None
+    assert await stages.value("price", reduced("<b>$64.00</b>", restyled=True), **taught) == 64
+
+
+async def test_a_sale_that_ends_gives_the_former_price(stages):
+    assert await stages.value("price", reduced(FORMER + SALE)) == 59
+    assert await stages.value("price", reduced('<span class="regular">$79.00</span>')) == 79
+
+
+async def test_an_example_settles_that_a_former_price_is_the_price_again(stages):
+    await stages.check(reduced(FORMER + SALE), examples={"price": "59"})
+    assert await stages.value("price", reduced(FORMER, restyled=True), examples={"price": "79"}) == 79
+
+
 async def test_a_site_that_alternates_keeps_both_layouts(stages):
     readings = [await stages.check(page) for page in (old(), new(), old("58.00"), new("57.00"), old())]
     assert [reading.values["price"] for reading in readings] == [59, 59, 58, 57, 59]

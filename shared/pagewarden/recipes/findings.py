@@ -12,6 +12,7 @@ from pagewarden.recipes.data_paths import data_at
 from pagewarden.recipes.examples import meanings
 from pagewarden.recipes.locating import IN_THE_TREE, spots_at
 from pagewarden.recipes.model import FieldRecipe
+from pagewarden.recipes.notes import Scene
 from pagewarden.recipes.recalling import FIRM, Recall, Sighted, claim_of_datum, recall, recall_by_locators
 from pagewarden.recipes.selectors import selected
 from pagewarden.recipes.spots import Spot, claim_at
@@ -25,7 +26,7 @@ from pagewarden.recipes.teaching import (
     joined_texts,
     spot_of_claims,
 )
-from pagewarden.recipes.vacancy import why_stand_in
+from pagewarden.recipes.vacancy import was_beside, why_stand_in
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 from pagewarden.witnesses.regions import why_unseen
 
@@ -90,7 +91,18 @@ def unless_stand_in(found: Finding, known: Sequence[FieldRecipe], last: Value | 
     if winner is None or found.held or winner.value == last:
         return found
     why = why_stand_in(found.question, known, winner)
-    return Finding(found.question, Verdict("absent", reason=why, losers=[(winner.best, why)])) if why else found
+    return _refused(found.question, winner, why) if why else found
+
+
+def unless_bystander(found: Finding, scene: Scene | None) -> Finding:
+    winner = found.verdict.winner
+    if winner is None or found.held or scene is None or not was_beside(found.question, winner, scene):
+        return found
+    return _refused(found.question, winner, "before the page was restyled, the likeliest amount was another one on it")
+
+
+def _refused(question: Question, winner: Candidate, why: str) -> Finding:
+    return Finding(question, Verdict("absent", reason=why, losers=[(winner.best, why)]))
 
 
 def _gives(question: Question, recipe: FieldRecipe, value: Value, *, is_shown: bool) -> bool:

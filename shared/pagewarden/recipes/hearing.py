@@ -18,12 +18,13 @@ from pagewarden.recipes.findings import (
     by_memory,
     by_witnesses,
     taught_finding,
+    unless_bystander,
     unless_stand_in,
 )
 from pagewarden.recipes.list_findings import list_by_example, list_by_memory, list_by_witnesses, taught_list
 from pagewarden.recipes.list_teaching import from_item_selector
 from pagewarden.recipes.model import FieldRecipe, Recipe, Version
-from pagewarden.recipes.notes import Note
+from pagewarden.recipes.notes import Note, Scene
 from pagewarden.recipes.selectors import selector_fault
 from pagewarden.recipes.teaching import Taught, from_selector
 from pagewarden.recipes.vetting import vetted
@@ -137,7 +138,7 @@ class Hearing:
     def _witnessed(self, question: Question, known: Sequence[FieldRecipe], free: Verdict) -> Finding:
         if question.field.type == "list":
             return list_by_witnesses(question, known, free)
-        found = by_witnesses(question, known, free)
+        found = unless_bystander(by_witnesses(question, known, free), self.last_scene(question.name))
         return unless_stand_in(found, known, self._last(question)) if self.was_held(question.name) else found
 
     def _given(self, question: Question, given: Given, known: Sequence[FieldRecipe]) -> Finding:
@@ -156,6 +157,10 @@ class Hearing:
         heard = self.note.fields.get(name) if self.note else None
         return heard is not None and heard.was_held
 
+    def last_scene(self, name: str) -> Scene | None:
+        heard = self.note.fields.get(name) if self.note else None
+        return heard.scene if heard else None
+
     def _last_written(self, name: str) -> JsonValue:
         heard = self.note.fields.get(name) if self.note else None
         return heard.last if heard else None
@@ -173,7 +178,7 @@ class Hearing:
         last = self._last_written(question.name)
         if question.field.type == "list" or any(each.members for each in known):
             return list_by_memory(question, known, last)
-        found = by_memory(question, known, self._last(question))
+        found = unless_bystander(by_memory(question, known, self._last(question)), self.last_scene(question.name))
         was_joined = isinstance(last, str) and "\n" in last
         return list_by_memory(question, known, last) if was_joined and not found.held else found
 

@@ -16,6 +16,13 @@ from pagewarden.store import Document
 _KEPT_FOR = 30 * 86400
 
 
+class Scene(BaseModel, frozen=True):
+    """What stood around an amount when it was last read."""
+
+    amounts: list[str] = Field(description="The others")
+    classes: list[str] = Field(description="Of the elements around the heading")
+
+
 class Heard(BaseModel, frozen=True):
     value: str = Field(description="Its digest; empty if the field had none")
     outcome: Outcome
@@ -29,6 +36,7 @@ class Heard(BaseModel, frozen=True):
     was_held: bool = Field(False, description="The recipe gave this value, now or when the field last had one")
     is_lost: bool = Field(False, description="It has no value, and has had one")
     last: JsonValue = Field(None, description="The last value, by which a repair may find it again")
+    scene: Scene | None = None
     # The cheapest way to read the value again: a locator, the list's recipe, some finders, or the declaration alone.
     locator: Locator | None = None
     context: str = ""

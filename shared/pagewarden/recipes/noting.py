@@ -31,6 +31,7 @@ from pagewarden.recipes.rereading import (
 from pagewarden.recipes.selectors import path_selector
 from pagewarden.recipes.spots import HIDDEN
 from pagewarden.recipes.substance import Substance, is_token
+from pagewarden.recipes.vacancy import scene_of
 from pagewarden.values.currency import codes_for
 from pagewarden.witnesses.claim import Candidate, Claim, Value
 from pagewarden.witnesses.shop.currency import mark_of_price
@@ -198,6 +199,7 @@ def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_he
         was_held=is_held if value is not None else bool(before and before.was_held),
         is_lost=_is_lost(hearing, found),
         last=last if known and (known.is_taught or found.question.field.type == "money") else None,
+        scene=hearing.last_scene(found.question.name) if value is None else scene_of(found.question, value),
         tolerated=found.tolerated,
     )
 

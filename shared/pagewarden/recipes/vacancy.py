@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
-from pagewarden.page.nodes import contains
+from pagewarden.page.heading import main_headings
+from pagewarden.page.nodes import contains, lineage
 from pagewarden.reading.pipeline import Question
+from pagewarden.reading.report import as_json
 from pagewarden.recipes.fingerprints import context_at
 from pagewarden.recipes.model import FieldRecipe
+from pagewarden.recipes.notes import Scene
 from pagewarden.recipes.spots import Spot
-from pagewarden.witnesses.claim import Candidate, Verdict
-from pagewarden.witnesses.regions import why_elsewhere
+from pagewarden.witnesses.claim import Candidate, Value, Verdict
+from pagewarden.witnesses.regions import FURNITURE, OTHER_ITEM, why_elsewhere
 from pagewarden.witnesses.shop.roles import amounts_at
 
 _MOST_DECOYS = 30
 _MOST_BOXES = 20
+_MOST_CLASSES = 20
 # A visible price this strong has moved, whatever is left of its old place.
 _BEYOND_DOUBT = 0.75
 
@@ -27,6 +32,32 @@ def decoys(question: Question, verdict: Verdict) -> list[str]:
     shown = [(c.value, node) for c in heard if (node := c.origin.shown_in) and not c.dismissed][:_MOST_DECOYS]
     contexts = [(value == verdict.value, context_at(Spot(node))) for value, node in shown]
     return sorted({key for is_own, key in contexts if not is_own} - {key for is_own, key in contexts if is_own})
+
+
+def scene_of(question: Question, value: Value) -> Scene | None:
+    if question.field.type != "money":
+        return None
+    heard = question.inquiry.heard.get(question.field.name, [])
+    # Other items often cost what this one will cost next, and are known by more than their classes.
+    shown = (c.value for c in heard if c.witness == "layout" and c.dismissed not in (OTHER_ITEM, FURNITURE))
+    amounts = list(dict.fromkeys(_written(amount) for amount in shown if amount != value))[:_MOST_DECOYS]
+    return Scene(amounts=amounts, classes=_classes(question.inquiry.page)) if amounts else None
+
+
+def was_beside(question: Question, winner: Candidate, scene: Scene) -> bool:
+    """New class names wipe out what marked a former price or another's. Under the old ones, it is a sale that ended."""
+    if any(claim.witness != "layout" for claim in winner.claims) or _written(winner.value) not in scene.amounts:
+        return False
+    return len(set(scene.classes).intersection(_classes(question.inquiry.page))) < len(scene.classes) / 2
+
+
+def _written(amount: Value) -> str:
+    return str(as_json(amount))
+
+
+def _classes(page: Page) -> list[str]:
+    around = (each for heading in main_headings(page)[:1] for each in lineage(heading) if each.tag != "body")
+    return list(dict.fromkeys(name for each in around for name in each.attrs.sget("class").split()))[:_MOST_CLASSES]
 
 
 def why_stand_in(question: Question, known: Sequence[FieldRecipe], winner: Candidate) -> str | None:
