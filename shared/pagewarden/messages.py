@@ -1,6 +1,7 @@
 """What the services send each other. A check is a chain of these, from a FetchJob to a Result."""
 
 import hashlib
+import json
 import time
 from typing import Literal, Self
 
@@ -31,6 +32,11 @@ def digest(*parts: str | bytes) -> str:
         hashed.update(b"%d:" % len(raw))
         hashed.update(raw)
     return hashed.hexdigest()[:24]
+
+
+def digest_of_data(*parts: object) -> str:
+    """Of JSON values. A program that puts a watch again may write its keys in another order."""
+    return digest(json.dumps(parts, sort_keys=True))
 
 
 class Message(BaseModel, frozen=True):

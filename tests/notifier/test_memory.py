@@ -114,6 +114,19 @@ def test_an_edit_that_reads_the_page_as_before_loses_no_change(before, after):
     assert story.read(reading(price=55))
 
 
+def test_a_list_whose_keys_are_written_in_another_order_loses_no_change():
+    def slots(*names):
+        return {
+            "fields": {"slots": {"type": "list", "fields": dict.fromkeys(names, "text")}},
+            "examples": {"slots": [dict.fromkeys(names, "Harbour")]},
+        }
+
+    story = Story(on("slots", "changed"), **slots("day", "branch"))
+    story.read(reading(price=60, slots=[{"day": "Monday", "branch": "Harbour"}]))
+    story.edit(on("slots", "changed"), **slots("branch", "day"))
+    assert story.read(reading(price=60, slots=[{"day": "Friday", "branch": "Harbour"}]))
+
+
 def test_a_threshold_spelled_another_way_does_not_alert_again():
     story = Story(on("price", "below", 50.0))
     assert story.read(reading(price=45))

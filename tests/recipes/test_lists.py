@@ -52,6 +52,12 @@ async def test_a_list_taught_by_some_items_gives_all_of_tomorrows(stages, markup
     assert stages.repair_jobs == 1
 
 
+async def test_a_watch_whose_keys_come_in_another_order_is_not_taught_anew(stages):
+    await stages.check(office(table(APRIL)), **WATCH)
+    reordered = json.loads(json.dumps(WATCH, default=str), object_pairs_hook=lambda pairs: dict(reversed(pairs)))
+    assert await stages.value("slots", office(table(MAY)), **reordered) == READ_MAY
+
+
 @pytest.mark.parametrize("redesigned", [cards(MAY), table(MAY, flipped=True), f"<div>{table(MAY)}</div>"])
 async def test_a_list_is_found_again_though_all_its_items_are_new(stages, redesigned):
     await stages.check(office(table(APRIL)), **WATCH)

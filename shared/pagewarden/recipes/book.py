@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from urllib.parse import urlsplit
 
-from pagewarden.messages import digest
+from pagewarden.messages import digest, digest_of_data
 from pagewarden.recipes.model import Owner, Recipe
 from pagewarden.request import ReadRequest
 from pagewarden.scope import Scope
@@ -37,7 +37,7 @@ def blank_recipe(scope: Scope, request: ReadRequest) -> Recipe:
     # A watch keeps its lessons when it is edited: by then their examples may have left the page.
     if owner.audience != "watch":
         parts += [request.kind or "", str(request.is_personalised)]
-        parts += [digest(name, spec.model_dump_json()) for name, spec in sorted(request.fields.items())]
+        parts += [digest_of_data(name, spec.model_dump()) for name, spec in sorted(request.fields.items())]
     return Recipe(id=f"{site}~{digest(*parts)}", site=site, kind=request.kind, owner=owner)
 
 

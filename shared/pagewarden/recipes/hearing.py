@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import JsonValue
 
 from pagewarden.errors import PageError
-from pagewarden.messages import digest
+from pagewarden.messages import digest_of_data
 from pagewarden.outcome import Reading
 from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question, Reader, is_missed, judge_freely
@@ -190,8 +190,8 @@ def _keeps_type(borrowed: Question, spec: FieldSpec) -> bool:
 def lesson_of(recipe: Recipe, request: ReadRequest, name: str) -> str:
     """A single read's example speaks of one page; a watch's outlives an edit of its address."""
     spec, example = request.fields.get(name), request.model_dump(include={"examples": {name}})["examples"]
-    definition = spec.model_dump_json(exclude={"description"} if example else None) if spec else ""
-    return digest(definition, repr(example), request.url if example and recipe.owner.audience == "reads" else "")
+    definition = spec.model_dump(mode="json", exclude={"description"} if example else None) if spec else None
+    return digest_of_data(definition, example, request.url if example and recipe.owner.audience == "reads" else "")
 
 
 def untaught(recipe: Recipe, request: ReadRequest) -> list[str]:

@@ -1,8 +1,6 @@
 """What of a watch's memory survives an edit."""
 
-import orjson
-
-from pagewarden.messages import digest
+from pagewarden.messages import digest, digest_of_data
 from pagewarden.records.state import AlertState, WatchState
 from pagewarden.watches.watch import Alert, Watch
 
@@ -42,13 +40,7 @@ def _state_of(alert: Alert, state: WatchState) -> AlertState:
 
 
 def _sources(watch: Watch) -> dict[str, str]:
-    in_order = {"headers": dict(sorted(watch.headers.items())), "cookies": dict(sorted(watch.cookies.items()))}
-    page = watch.model_copy(update=in_order).model_dump_json(include=_SHAPES_THE_PAGE, exclude_defaults=True)
-    own = {
-        name: digest(
-            watch.fields[name].model_dump_json(exclude_defaults=True) if name in watch.fields else "",
-            orjson.dumps(watch.examples.get(name)),
-        )
-        for name in watch.fields.keys() | watch.examples.keys()
-    }
-    return {_EVERY_FIELD: digest(page), **own}
+    page = watch.model_dump(mode="json", include=_SHAPES_THE_PAGE, exclude_defaults=True)
+    specs = {name: spec.model_dump(exclude_defaults=True) for name, spec in watch.fields.items()}
+    own = {name: digest_of_data(specs.get(name), watch.examples.get(name)) for name in {*specs, *watch.examples}}
+    return {_EVERY_FIELD: digest_of_data(page), **own}
