@@ -85,6 +85,19 @@ async def test_waiting_for_a_check_skips_one_that_was_already_in_flight(watch, t
     assert (await waiting)["product"]["price"] == 52
 
 
+async def test_waiting_for_a_check_ends_when_its_watch_is_deleted(system, team, site):
+    held = threading.Event()
+    site.pages["/doomed"] = lambda _: held.wait(60) and product(50)
+    await team.request("put", definition(site, "doomed") | {"paused": True})
+    command = ("watch", "check", "doomed", "--wait", "--team", team.name)
+    waiting = asyncio.create_task(asyncio.to_thread(system.run, *command))
+    await until(lambda: site.visits_to("/doomed"))
+    await team.request("delete", {"id": "doomed"})
+    done = await waiting
+    held.set()
+    assert (done.returncode, "deleted before its check ended" in done.stderr) == (1, True)
+
+
 async def test_validators_are_dropped_when_the_recipe_is_rolled_back(system, team, site):
     site.pages["/tagged"] = product(60, declared=False)
     await team.put(**definition(site, "tagged"))

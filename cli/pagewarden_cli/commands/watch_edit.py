@@ -3,12 +3,12 @@
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from datetime import timedelta
 from typing import Any
 
 from pagewarden.bus.client import Json, TeamClient, error_for
-from pagewarden.errors import InvalidInputError
+from pagewarden.errors import InvalidInputError, NotFoundError
 from pagewarden.request import checked_url
 from pagewarden.watches.files import MAX_FILE_BYTES, watches_in
 from pagewarden.watches.shorthand import condition_from, id_for
@@ -63,11 +63,21 @@ async def check(arguments: Namespace) -> Exit:
         if not arguments.wait or (answer and answer["type"] == "rejected"):
             _report(arguments, arguments.id, answer)
             return Exit.OK
-        # A check that was already in flight may end first.
-        since = answer["revision"] if answer else 0
-        result = await anext(e["result"] async for e in events if e["type"] == "checked" and e["revision"] >= since)
+        result = await _result(events, since=answer["revision"] if answer else 0)
     (print_json if wants_json(arguments) else print_envelope)(result)
     return Exit.OK if result["success"] else Exit.FAILED
+
+
+async def _result(events: AsyncIterator[Json], since: int) -> Json:
+    while True:
+        match await anext(events):
+            # A check that was already in flight may end first.
+            case {"type": "checked", "revision": revision, "result": dict(result)} if revision >= since:
+                return result
+            case {"type": "rejected", "request": "check", "error": refusal}:
+                raise error_for(refusal)
+            case {"type": "accepted", "effect": "deleted", "revision": revision} if revision >= since:
+                raise NotFoundError("the watch was deleted before its check ended")
 
 
 async def _publish_all(arguments: Namespace, verb: str, bodies: Sequence[Json]) -> Exit:
