@@ -40,7 +40,7 @@ async def _reader(home: Path) -> AsyncIterator[LocalReader]:
 
 
 async def _read(
-    reader: LocalReader, file: Path, page: SavedPage, kind: str = "product", mode: Mode = "elsewhere"
+    reader: LocalReader, file: Path, page: SavedPage, kind: str | None = "product", mode: Mode = "elsewhere"
 ) -> float:
     """CPU seconds from a request's line to its envelope's. The page's bytes differ each time."""
     file.write_bytes(b"\xef\xbb\xbf" + page.differing(mode))
@@ -72,7 +72,7 @@ async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
     file = folder / "page.html"
     async with _reader(folder / "warm-up") as reader:
         for page in pages:
-            await _read(reader, file, page)
+            await _read(reader, file, page, None)
     prepare_heap()
     bare, costs = list[float](), defaultdict[str, list[float]](list)
     for page in pages:
@@ -84,6 +84,8 @@ async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
                 if mode == "elsewhere":
                     costs["learning"].append(first)
                     costs["repair"].append(await _read(reader, file, _redesigned(page)))
+        async with _reader(folder / f"{page.name}-no-kind") as reader:
+            costs["learning with no kind"].append(await _read(reader, file, page, None))
     ratios = {
         name: {
             "median": round(statistics.median(cost / parse for cost, parse in zip(each, bare, strict=True)), 1),
