@@ -10,7 +10,7 @@ from pagewarden.reading.pipeline import Reader
 from pagewarden.request import ReadRequest
 from pagewarden.scope import Scope
 from pagewarden.snapshot import GEOMETRY_ATTRIBUTE, Snapshot
-from tests.reading.pages import BUY, URL, offer, product, shop
+from tests.reading.pages import BUY, URL, json_ld, offer, product, shop
 
 ABOUT = f"<p>{'It pours well and keeps the heat. ' * 25}</p>"
 PRICE = '<p class="price">$59.00</p>'
@@ -162,3 +162,75 @@ async def test_watched_rivals_cost_nothing_while_they_stay(stages, monkeypatch):
     await stages.check(page(12))
     monkeypatch.delattr(Reader, "read")
     assert await stages.value("in_stock", page(31)) is True
+
+
+@pytest.mark.parametrize(
+    ("markup", "written", "values"),
+    [
+        ('<span class="price">$59.00</span> <span class="price">${}</span>', ("59.00", "49.00"), [59, 49]),
+        ('<p class="price amount large {}">$59.00</p>', ("", "old-price"), [59, None]),
+        (ABOUT + '<a class="price" href="/buy">{}</a>', ("", "$49.00"), [None, 49]),
+        (
+            ABOUT
+            + '<div><span class="price">$59.00</span></div><div class="{}"><span class="price">$49.00</span></div>',
+            ("off", "on"),
+            [59, 49],
+        ),
+    ],
+)
+async def test_the_price_follows_a_figure_or_a_class_beside_its_place(stages, markup, written, values):
+    pages = (shop(markup.format(each) + BUY, head="<style>.off{display:none}</style>") for each in written)
+    assert await followed(stages, "price", pages) == values
+
+
+async def test_a_shown_price_that_replaces_zeros_outranks_the_declared_one(stages):
+    pages = (shop(f'<p class="price">${each}</p>{BUY}', head=product(offer("59.00"))) for each in ("0.00", "49.00"))
+    assert await followed(stages, "price", pages) == [59, 49]
+
+
+@pytest.mark.parametrize(
+    ("markup", "name", "written", "value"),
+    [
+        ("<p>Salary: {} per year</p>", "salary_min", ("$0.00 - $0.00", "$40,000 - $50,000"), 40_000),
+        ("<p>Posted: {}</p>", "date_posted", ("0000-00-00", "2026-03-01"), "2026-03-01"),
+        ('<div class="company"><a href="/c">{}</a></div>', "company", ("", "Forge"), "Forge"),
+        ('<p class="{}">Location: Leeds</p>', "location", ("off", "on"), "Leeds"),
+    ],
+)
+async def test_a_blank_that_a_template_left_is_read_once_it_is_filled(stages, markup, name, written, value):
+    head = "<style>.off{display:none}</style>"
+    pages = (shop(markup.format(each) + ABOUT, name="Welder", head=head) for each in written)
+    assert await followed(stages, name, pages, kind="job") == [None, value]
+
+
+async def test_a_value_that_gains_a_second_link_is_read_whole(stages):
+    towns = ("<a>Leeds</a>", "<a>Leeds</a> <a>York</a>")
+    pages = (shop(f"<p>Location: {each}</p>{ABOUT}", name="Welder") for each in towns)
+    assert await followed(stages, "location", pages, kind="job") == ["Leeds", "Leeds York"]
+
+
+async def test_a_named_field_that_arrives_as_a_link_is_read(stages):
+    pages = (shop(f"{ABOUT}<dl><dt>Report</dt><dd>{each}</dd></dl>") for each in ("", '<a href="/r">Spring</a>'))
+    assert await followed(stages, "report", pages, fields={"report": "text"}) == [None, "Spring"]
+
+
+@pytest.mark.parametrize(
+    "control", ['<input type="image" alt="Add to cart">', '<button aria-label="Add to cart"><svg></svg></button>']
+)
+async def test_a_buy_control_that_is_a_picture_is_noticed(stages, control):
+    pages = (shop(f"{PRICE}{ABOUT}<form>{each}</form>") for each in ("", control))
+    assert await followed(stages, "in_stock", pages) == [None, True]
+
+
+async def test_a_declared_list_follows_the_cards_that_appear(stages):
+    card = '<li><a href="/p/kettle-{0}"><img src="/{0}.jpg"><h2>Kettle {0}</h2><p>€1{0}.90</p></a></li>'
+    items = [{"@type": "ListItem", "name": f"Kettle {n}", "url": f"/p/kettle-{n}"} for n in range(6)]
+    head = json_ld({"@type": "ItemList", "itemListElement": items})
+    pages = (shop(f"<ul>{''.join(map(card.format, range(n)))}</ul>", name="Kettles", head=head) for n in (0, 7))
+    assert list(map(len, await followed(stages, "items", pages, kind="product_index"))) == [6, 7]
+
+
+async def test_a_list_is_no_longer_empty_once_script_state_has_items(stages):
+    records = [{"name": f"Kettle {n}", "url": f"/p/kettle-{n}", "price": f"1{n}.90"} for n in range(5)]
+    pages = (shop(f"<p>0 results</p>{state({'products': each})}", name="Kettles") for each in ([], records))
+    assert await followed(stages, "items", pages, kind="product_index") == [[], None]

@@ -19,10 +19,11 @@ from pagewarden.values.stock import is_buy_control, stock_from_text
 _NOT_WORDING = "script, style, svg, noscript, template, nav, footer"
 _SHOWN_OR_NOT = "[hidden], [disabled], [style*=none], [style*=line-through], [class*=hid], .d-none, del, s, strike"
 _DECLARING = "meta, base, link[rel=canonical i], [itemtype], [typeof]"
+_CONTROLS = "a, input:is([type=submit], [type=button], [type=image]), button[aria-label]"
 _LONGEST_CONTROL = 40
 _MOST_MATCHES = 100
-# A lone 0 is a word: templates write it for a count, an area or a code that they do not have.
-_FROM_A_DIGIT = re.compile(rb"[0-9](?:[0-9A-Za-z.,:-]+|(?<!0))")
+# Zeros alone are a word: templates write them for a count, a sum, a date or a code that they do not have.
+_FROM_A_DIGIT = re.compile(rb"[0-9](?:(?<!0)|(?=[0-9A-Za-z.,:-]{0,40}?[1-9]))[0-9A-Za-z.,:-]*")
 # Form controls are often tied to their labels by an id that is new at each visit.
 _GENERATED_ID = re.compile(r' (?:id|for)="[\w-]{0,40}?[0-9a-f]{10}[\w-]{0,40}"')
 
@@ -58,13 +59,20 @@ def words_of(skeleton: Page, *, with_figures: bool) -> Words:
     _remove(body.css(_NOT_WORDING))
     figures = digest(_unspaced(_text(body))) if with_figures else ""
     # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.
-    links = body.css("a")
-    buttons = [each.attrs.sget("value") for each in body.css("input:is([type=submit], [type=button])")]
-    controls = [words for each in (*map(LexborNode.text, links), *buttons) if (words := each.strip())]
+    links, buttons = list[LexborNode](), list[str]()
+    for node in body.css(_CONTROLS):  # one search costs half of what two do
+        if node.tag == "a":
+            links.append(node)
+        else:
+            buttons += map(node.attrs.sget, ("value", "alt", "aria-label"))
+    linked = list(map(LexborNode.text, links))
+    controls = [words for each in (*linked, *buttons) if (words := each.strip())]
+    # A template leaves a link empty while it has no name to put there.
+    unfilled = sum(link.first_child is None for link, words in zip(links, linked, strict=True) if not words)
     stock = sorted([words for words in controls if len(words) <= _LONGEST_CONTROL and _speaks_of_stock(words)])
     _remove(links)
     wording = _unspaced(_FROM_A_DIGIT.sub(b"1", _text(body)))
-    return Words(digest(str(len(body.css(_SHOWN_OR_NOT))), wording, *stock), figures)
+    return Words(digest(f"{len(body.css(_SHOWN_OR_NOT))} {unfilled}", wording, *stock), figures)
 
 
 def _text(node: LexborNode) -> bytes:

@@ -12,7 +12,6 @@ from pagewarden.page import Page
 from pagewarden.reading.pipeline import Question
 from pagewarden.reading.report import as_json
 from pagewarden.recipes.findings import Finding
-from pagewarden.recipes.fingerprints import context_at
 from pagewarden.recipes.glance import Words, grounds_of, words_of
 from pagewarden.recipes.hearing import Hearing
 from pagewarden.recipes.locating import locator_for
@@ -27,6 +26,7 @@ from pagewarden.recipes.rereading import (
     finders_for,
     is_awaited,
     reread,
+    setting_of,
 )
 from pagewarden.recipes.selectors import path_selector
 from pagewarden.recipes.spots import HIDDEN
@@ -34,6 +34,7 @@ from pagewarden.recipes.substance import Substance, is_token
 from pagewarden.recipes.vacancy import scene_of
 from pagewarden.values.currency import codes_for
 from pagewarden.witnesses.claim import Candidate, Claim, Value
+from pagewarden.witnesses.regions import why_elsewhere
 from pagewarden.witnesses.shop.currency import mark_of_price
 from pagewarden.witnesses.shop.options import options_among
 from pagewarden.witnesses.shop.price import page_amounts
@@ -65,9 +66,10 @@ def note_of(hearing: Hearing, reading: Reading, recipe: Recipe, version: Version
     is_confirmable = page.json is None and len(rereads) == len(fields)
     may_stand = _may_stand(hearing, reading)
     places = places_of(page, rereads) if is_confirmable and may_stand and fits else None
-    skeleton, is_plain = substance.skeleton(), all(map(_is_plain, hearing.findings.values()))
+    skeleton = substance.skeleton()
+    is_contested = any(heard.outcome not in ("confirmed", "single", "absent") for heard in fields.values())
     grounds = grounds_of(skeleton, substance, places)
-    words = words_of(skeleton, with_figures=not is_plain) if is_confirmable else Words("", "")
+    words = words_of(skeleton, with_figures=is_contested) if is_confirmable else Words("", "")
     return Note(
         recipe=recipe.name_of(version),
         request=request_digest(hearing.request, version),
@@ -101,17 +103,23 @@ def _rivals(hearing: Hearing, found: Finding) -> Sequence[Claim] | None:
     field, winner, claims = found.question.field, found.verdict.winner, _claims(found)
     if not _is_plain(found):
         return claims
+    hidden = _hidden_rivals(found)
     if winner is None:
         # Neither a button that comes to life nor a picture brings new words.
-        if field.type == "bool":
-            return [claim for claim in claims if claim.dismissed == HIDDEN]
-        return () if field.type == "url" or _is_lost(hearing, found) else None
+        return hidden if hidden or field.type in ("bool", "url") or _is_lost(hearing, found) else None
+    if hidden and field.type in ("bool", "money"):
+        return hidden
     others = [claim for claim in claims if claim.origin.source == "dom" and claim.value != winner.value]
-    if field.type == "bool":
-        return [claim for claim in others if claim.dismissed == HIDDEN] or None
     is_a_choice = field.type == "money" and bool(others) and _has_a_chosen_option(hearing.page)
-    is_in_state = field.type == "list" and any(map(_is_from_a_script, claims))
-    return () if is_a_choice or is_in_state or _currency_settings(hearing.page, found) else None
+    may_grow_in_state = field.type == "list" and (not winner.value or any(map(_is_from_a_script, claims)))
+    return () if is_a_choice or may_grow_in_state or _currency_settings(hearing.page, found) else None
+
+
+def _hidden_rivals(found: Finding) -> list[Claim]:
+    """A change of class may show them."""
+    page, value = found.question.inquiry.page, found.verdict.value
+    hidden = (claim for claim in _claims(found) if claim.dismissed == HIDDEN and claim.value != value)
+    return [claim for claim in hidden if claim.origin.node and not why_elsewhere(page, claim.origin.node)]
 
 
 def _has_a_chosen_option(page: Page) -> bool:
@@ -155,13 +163,13 @@ def _may_stand(hearing: Hearing, reading: Reading) -> bool:
 
 
 def _scripts_that_count(hearing: Hearing) -> list[int] | None:
-    """Those that a verdict turned on. None stands for all: a missing value could come back in any."""
+    """Those that a verdict turned on. None stands for all: a missing value or a first item could come in any."""
     places = {script.mem_id: place for place, script in enumerate(hearing.page.tree.tags("script"))}
     decisive: list[Claim] = []
     nodes: list[LexborNode | None] = []
     for found in hearing.findings.values():
         winner = found.verdict.winner
-        if (found.question.is_needed and not winner) or _is_lost(hearing, found):
+        if (found.question.is_needed and found.verdict.value in (None, [])) or _is_lost(hearing, found):
             return None
         nodes += _currency_settings(hearing.page, found)
         if is_awaited(found.question) and not winner:  # it would come back in the item's own record
@@ -221,13 +229,15 @@ def _ways(page: Page, found: Finding, held: FieldRecipe | None) -> Iterator[Mapp
     is_shown = any(claim.origin.source == "dom" for claim in winner.claims)
     is_worded = field.type == "url" or (field.type == "text" and not any(map(str.isdigit, str(winner.value))))
     is_free = not (held and held.is_taught)
-    if is_free and (not is_shown or (is_worded and not question.is_needed)):
+    # A declared list may gain cards, which can be links throughout.
+    if is_free and field.type != "list" and (not is_shown or (is_worded and not question.is_needed)):
         yield {}
     if spot := found.spot:
         named = [each for each in held.locators if each.way in ("css", "given")] if held else []
-        yield from ({"locator": each, "context": context_at(spot)} for each in named)
+        context = setting_of(question, spot)
+        yield from ({"locator": each, "context": context} for each in named)
         if path := path_selector(spot.node):
-            yield {"locator": locator_for(spot, "path", path), "context": context_at(spot)}
+            yield {"locator": locator_for(spot, "path", path), "context": context}
     if is_free or (held and held.witnessed):
         yield from ({"finders": [number]} for number in _backers(question, winner))
         yield {"finders": list(range(len(finders_for(question))))}

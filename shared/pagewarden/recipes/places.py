@@ -42,10 +42,11 @@ def places_of(page: Page, rereads: Iterable[Reread]) -> Places | None:
 
 
 def _rests_on_the_whole(reread: Reread) -> bool:
-    """A lost value may come back anywhere, and the names of a taught value's row and column may stand far from it."""
+    """A lost or named value may come anywhere, and the names of a taught value's row and column may be far from it."""
     heard, recipe, field = reread.heard, reread.recipe, reread.question.field
     is_among_others = bool(recipe and recipe.is_taught and recipe.fingerprint.among and not field.checks)
-    return field.type == "list" or heard.by_list or heard.is_lost or is_among_others
+    is_wanting = heard.is_lost or (not heard.value and not reread.question.is_a_kinds)
+    return field.type == "list" or heard.by_list or is_wanting or is_among_others
 
 
 def _selectors(reread: Reread) -> Iterator[str]:

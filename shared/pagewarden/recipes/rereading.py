@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pagewarden.kinds.definition import Finder
 from pagewarden.messages import digest
+from pagewarden.page.nodes import small_box_around, text_of
 from pagewarden.reading.arbitration import arbitrate, free_claims
 from pagewarden.reading.pipeline import Question
 from pagewarden.reading.report import as_json
@@ -15,7 +16,8 @@ from pagewarden.recipes.locating import spots_at
 from pagewarden.recipes.model import FieldRecipe
 from pagewarden.recipes.notes import Heard
 from pagewarden.recipes.recalling import recall
-from pagewarden.recipes.spots import claim_at
+from pagewarden.recipes.spots import Spot, claim_at
+from pagewarden.values.money import find_amounts
 from pagewarden.witnesses.claim import Candidate, Claim, Value, Verdict
 
 
@@ -85,6 +87,15 @@ def digest_of(value: Value) -> str:
     return digest(repr(as_json(value)))
 
 
+def setting_of(question: Question, spot: Spot) -> str:
+    """What stands beside a value and is no wording: an amount or a class may outrank it, and a link may add to it."""
+    box = small_box_around(spot.node)
+    if question.field.type != "money":
+        return digest(context_at(spot), *(link.text(strip=True) for link in box.css("a")))
+    amounts = [each.value for each in find_amounts(text_of(box), question.inquiry.page.locale) if each.mark]
+    return digest(context_at(spot), repr(amounts), *(each.attrs.sget("class") for each in box.css("[class]")))
+
+
 def _is_recalled(question: Question, recipe: FieldRecipe, claim: Claim) -> bool:
     """A taught value goes with its row or label, and another row may have taken its place with the same figure."""
     best = recall(question.inquiry.page, question.field, recipe).best
@@ -98,6 +109,6 @@ def _located(question: Question, heard: Heard) -> Claim | None:
         return None
     for spot in spots:
         claim = claim_at(page, question.field, spot, heard.tolerated)
-        if claim and not claim.dismissed and context_at(spot) == heard.context:
+        if claim and not claim.dismissed and setting_of(question, spot) == heard.context:
             return claim
     return None
