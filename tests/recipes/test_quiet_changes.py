@@ -234,3 +234,9 @@ async def test_a_list_is_no_longer_empty_once_script_state_has_items(stages):
     records = [{"name": f"Kettle {n}", "url": f"/p/kettle-{n}", "price": f"1{n}.90"} for n in range(5)]
     pages = (shop(f"<p>0 results</p>{state({'products': each})}", name="Kettles") for each in ([], records))
     assert await followed(stages, "items", pages, kind="product_index") == [[], None]
+
+
+async def test_the_footer_of_a_buy_box_may_say_that_the_item_has_sold_out(stages):
+    head = product(offer("59.00", availability="InStock"))
+    pages = (shop(f"{PRICE}{ABOUT}<footer>{each}</footer>", head=head) for each in ("", "<button>Sold out</button>"))
+    assert await followed(stages, "in_stock", pages) == [True, False]

@@ -15,6 +15,7 @@ from pagewarden.recipes.notes import Places
 from pagewarden.recipes.substance import Substance
 from pagewarden.recipes.trails import followed
 from pagewarden.values.stock import is_buy_control, stock_from_text
+from pagewarden.witnesses.regions import BOXES_WITH_FOOTERS
 
 _NOT_WORDING = "script, style, svg, noscript, template, nav, footer"
 _SHOWN_OR_NOT = "[hidden], [disabled], [style*=none], [style*=line-through], [class*=hid], .d-none, del, s, strike"
@@ -56,7 +57,7 @@ def _declarations(page: Page) -> bytes:
 def words_of(skeleton: Page, *, with_figures: bool) -> Words:
     """It takes the skeleton apart."""
     body = skeleton.body
-    _remove(body.css(_NOT_WORDING))
+    _remove([node for node in body.css(_NOT_WORDING) if not _is_inner_footer(node)])
     figures = digest(_unspaced(_text(body))) if with_figures else ""
     # Menus and carousels are made of links, and change from visit to visit. Only what links say of stock counts.
     links, buttons = list[LexborNode](), list[str]()
@@ -73,6 +74,10 @@ def words_of(skeleton: Page, *, with_figures: bool) -> Words:
     _remove(links)
     wording = _unspaced(_FROM_A_DIGIT.sub(b"1", _text(body)))
     return Words(digest(f"{len(body.css(_SHOWN_OR_NOT))} {unfilled}", wording, *stock), figures)
+
+
+def _is_inner_footer(node: LexborNode) -> bool:
+    return node.tag == "footer" and any(each.tag in BOXES_WITH_FOOTERS for each in lineage(node))
 
 
 def _text(node: LexborNode) -> bytes:

@@ -17,6 +17,7 @@ from pagewarden.vocabulary import fold, matcher, meanings
 
 OTHER_ITEM = "it belongs to another item"
 FURNITURE = "it is in the site's header, menu, cart or footer"
+BOXES_WITH_FOOTERS = ("main", "article", "section", "form", "aside")
 _REASONS = {"others": OTHER_ITEM, "furniture": FURNITURE, "comments": "it is in what visitors wrote"}
 
 _LONGEST_CARD = 500
@@ -68,8 +69,7 @@ def _is_site_wide(page: Page, node: LexborNode) -> bool:
     """A buy box may have a header and a footer of its own."""
     if node.tag == "nav":
         return True
-    inner = ("main", "article", "section", "form", "aside")
-    return not any(each.tag in inner and each.mem_id in around_heading(page) for each in lineage(node))
+    return not any(each.tag in BOXES_WITH_FOOTERS and each.mem_id in around_heading(page) for each in lineage(node))
 
 
 def _short_text(node: LexborNode, longest: int) -> str:
