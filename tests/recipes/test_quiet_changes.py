@@ -240,3 +240,13 @@ async def test_the_footer_of_a_buy_box_may_say_that_the_item_has_sold_out(stages
     head = product(offer("59.00", availability="InStock"))
     pages = (shop(f"{PRICE}{ABOUT}<footer>{each}</footer>", head=head) for each in ("", "<button>Sold out</button>"))
     assert await followed(stages, "in_stock", pages) == [True, False]
+
+
+async def test_a_page_with_many_hidden_rivals_is_still_confirmed_by_its_places(stages, monkeypatch):
+    def page(visitors):
+        sizes = "".join(f'<div>{ABOUT}<p hidden class="price">${60 + n}.00</p></div>' for n in range(50))
+        return shop(PRICE + BUY, after=f"{sizes}{ABOUT}").replace("</main>", f"</main><p>{visitors} are looking</p>")
+
+    await stages.check(page(12))
+    monkeypatch.delattr(Reader, "read")
+    assert await stages.value("price", page(31)) == 59

@@ -21,7 +21,7 @@ from pagewarden.witnesses.regions import FURNITURE, OTHER_ITEM, why_elsewhere
 from pagewarden.witnesses.shop.controls import buy_controls
 from pagewarden.witnesses.shop.offers import CHOSEN_IN_FORMS, selected_ids
 
-_MOST_PLACES = 30
+_MOST_PLACES = 300
 _MOST_CONTROLS = 3
 _LONGEST_CONTROL = 40
 
@@ -38,7 +38,7 @@ def places_of(page: Page, rereads: Iterable[Reread]) -> Places | None:
     boxes = _outermost(boxes)
     if not is_markup(page.snapshot) or len(boxes) > _MOST_PLACES or any(map(is_xpath, selectors)):
         return None
-    return Places(boxes=list(map(trail_to, boxes)), selectors=selectors)
+    return Places(boxes=[trail_to(page, box) for box in boxes], selectors=selectors)
 
 
 def _rests_on_the_whole(reread: Reread) -> bool:
