@@ -94,8 +94,9 @@ async def soak(bench: Bench) -> Figures:
 
 
 async def separate_services(bench: Bench) -> Figures:
-    bench.shop.mode = "elsewhere"
-    for extractors in (1, 2):
+    """Two cores leave room for a second extractor only when reading is most of a check."""
+    cases: list[tuple[corpus.Mode, int]] = [("elsewhere", 1), ("item", 1), ("item", 2)]
+    for bench.shop.mode, extractors in cases:
         names = [*SERVICES, *["extractor"] * (extractors - 1)]
         async with whole.running(bench.folder(), bench.shop.urls, names) as run:
             await run.until_checked(3 * len(run.checks))
@@ -106,7 +107,7 @@ async def separate_services(bench: Bench) -> Figures:
                 figures[name if name not in figures else f"second {name}"] = (
                     f"{each:.1f} ms, {resident_mib(pid):.0f} MiB"
                 )
-        yield f"as separate processes, with {extractors} extractor(s)", figures
+        yield f"as separate processes, {bench.shop.mode}, with {extractors} extractor(s)", figures
     bench.shop.mode = "tokens"
 
 
