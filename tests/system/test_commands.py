@@ -92,6 +92,7 @@ async def test_waiting_for_a_check_ends_when_its_watch_is_deleted(system, team, 
     command = ("watch", "check", "doomed", "--wait", "--team", team.name)
     waiting = asyncio.create_task(asyncio.to_thread(system.run, *command))
     await until(lambda: site.visits_to("/doomed"))
+    assert (await team.request("check", {"id": "doomed", "hurry": True}))["type"] == "rejected"  # another's fault
     await team.request("delete", {"id": "doomed"})
     done = await waiting
     held.set()

@@ -74,7 +74,8 @@ async def _result(events: AsyncIterator[Json], since: int) -> Json:
             # A check that was already in flight may end first.
             case {"type": "checked", "revision": revision, "result": dict(result)} if revision >= since:
                 return result
-            case {"type": "rejected", "request": "check", "error": refusal}:
+            # Unless our own request is still queued, a refusal is someone else's.
+            case {"type": "rejected", "request": "check", "error": refusal} if not since:
                 raise error_for(refusal)
             case {"type": "accepted", "effect": "deleted", "revision": revision} if revision >= since:
                 raise NotFoundError("the watch was deleted before its check ended")
