@@ -13,6 +13,7 @@ from pagewarden.recipes.list_findings import members_for
 from pagewarden.recipes.memory import off_the_loop
 from pagewarden.recipes.model import FieldRecipe, Recipe, Version
 from pagewarden.recipes.revising import Revision, value_by
+from pagewarden.recipes.selectors import selected
 from pagewarden.snapshot import Snapshot
 from pagewarden.store import Collection, Document, Store
 
@@ -86,7 +87,7 @@ class Samples:
 def _is_lost(page: Page, old: FieldRecipe, new: FieldRecipe) -> bool:
     """After most redesigns the new selector finds nothing where the old one does, and no value need be read."""
     first = [*old.locators[:1], *new.locators[:1]]
-    return [bool(page.tree.css_first(each.at)) for each in first if each.way in ("css", "path")] == [True, False]
+    return [bool(selected(page, each.at)) for each in first if each.way in ("css", "path")] == [True, False]
 
 
 def _key(recipe: Recipe, layout: int) -> str:

@@ -15,6 +15,7 @@ from pagewarden.recipes.model import Recipe, Version
 from pagewarden.recipes.notes import Note, request_digest
 from pagewarden.recipes.places import places_of
 from pagewarden.recipes.rereading import Reread, reread
+from pagewarden.recipes.selectors import selected
 from pagewarden.recipes.substance import Substance
 from pagewarden.request import ReadRequest
 from pagewarden.witnesses.claim import Verdict
@@ -73,7 +74,7 @@ def _is_redesigned(page: Page, recipe: Recipe, note: Note) -> bool:
     for name in (name for name, heard in note.fields.items() if heard.is_needed and heard.value and heard.was_held):
         known = [version.fields[name] for version in recipe.layouts if name in version.fields]
         first = [locator for each in known for locator in each.locators[:1]]
-        if first and all(each.way in ("css", "path") and not page.tree.css_first(each.at) for each in first):
+        if first and all(each.way in ("css", "path") and not selected(page, each.at) for each in first):
             return True
     return False
 
