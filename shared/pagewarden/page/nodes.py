@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.memoising import computed_once
 from pagewarden.page.limits import MAX_DEPTH, too_deep
+from pagewarden.page.model import Page
 
 Trait = TypeVar("Trait")
 
@@ -69,19 +71,23 @@ def common_ancestor(nodes: Sequence[LexborNode]) -> LexborNode:
     return next((each for each in lineage(nodes[0]) if each.mem_id in shared), nodes[0])
 
 
-def small_box_around(node: LexborNode, large: set[int] | None = None) -> LexborNode:
-    """The largest element around a node that is read at one look, or else the node itself.
-
-    `large` gathers those that are not, so that a long list is not measured again for each of its items.
-    """
-    box, large = node, set() if large is None else large
+def small_box_around(page: Page, node: LexborNode) -> LexborNode:
+    """The largest element around a node that is read at one look, or else the node itself."""
+    box, large = node, _large_boxes(page)
     for outer in islice(lineage(node), 1, None):
-        words = [] if outer.mem_id in large else outer.text()[: _SMALL_BOX * 20].split(maxsplit=_SMALL_BOX // 2)
-        if outer.mem_id in large or len(" ".join(words)) > _SMALL_BOX:
+        if outer.mem_id in large:
+            break
+        if len(" ".join(outer.text()[: _SMALL_BOX * 20].split(maxsplit=_SMALL_BOX // 2))) > _SMALL_BOX:
             large.add(outer.mem_id)
             break
         box = outer
     return box
+
+
+@computed_once
+def _large_boxes(_page: Page) -> set[int]:
+    """So that a long list is not measured again for each of its items."""
+    return set()
 
 
 def matches_within(scopes: list[LexborNode], selector: str) -> list[LexborNode]:
@@ -95,6 +101,12 @@ def matches_within(scopes: list[LexborNode], selector: str) -> list[LexborNode]:
 
 def children(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node]
+
+
+def siblings(node: LexborNode, direction: str) -> Iterator[LexborNode]:
+    while (node := getattr(node, direction)) is not None:
+        if node.is_element_node:
+            yield node
 
 
 def text_of(node: LexborNode) -> str:

@@ -11,7 +11,7 @@ from pagewarden.page import Page
 from pagewarden.page.heading import main_headings
 from pagewarden.page.labels import LONGEST_LABEL, label_key
 from pagewarden.page.likeness import likeness
-from pagewarden.page.nodes import contains, lineage, name_words, names_of, text_of, word_set
+from pagewarden.page.nodes import contains, lineage, name_words, names_of, siblings, text_of, word_set
 from pagewarden.recipes.model import Fingerprint
 from pagewarden.recipes.selectors import stable_names, tag_of
 from pagewarden.recipes.spots import Spot, runs_in, text_at, texts_beside, words_in
@@ -184,17 +184,10 @@ def _opens_a_pair(box: LexborNode) -> bool:
         return False
     is_in_rows = box.tag == "td" or any(
         other.tag == row.tag and [each.tag for each in islice(other.iter(), 3)] == [each.tag for each in cells]
-        for other in (_element_beside(row, "prev"), _element_beside(row, "next"))
-        if other is not None
+        for direction in ("prev", "next")
+        for other in islice(siblings(row, direction), 1)
     )
     return is_in_rows and not caption_of(box)
-
-
-def _element_beside(node: LexborNode, direction: str) -> LexborNode | None:
-    sibling: LexborNode | None = getattr(node, direction)
-    while sibling is not None and not sibling.is_element_node:
-        sibling = getattr(sibling, direction)
-    return sibling
 
 
 def _share_a_row(label: LexborNode, node: LexborNode) -> bool:

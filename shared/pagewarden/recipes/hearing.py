@@ -24,7 +24,7 @@ from pagewarden.recipes.findings import (
 from pagewarden.recipes.list_findings import list_by_example, list_by_memory, list_by_witnesses, taught_list
 from pagewarden.recipes.list_teaching import from_item_selector
 from pagewarden.recipes.model import FieldRecipe, Recipe, Version
-from pagewarden.recipes.notes import Note, Scene
+from pagewarden.recipes.notes import Heard, Note, Scene
 from pagewarden.recipes.selectors import selector_fault
 from pagewarden.recipes.teaching import Taught, from_selector
 from pagewarden.recipes.vetting import vetted
@@ -153,16 +153,19 @@ class Hearing:
     def _answers(self, name: str) -> dict[str, bool]:
         return {key: said for each in self.known(name) for key, said in each.contexts.items()}
 
+    def last_heard(self, name: str) -> Heard | None:
+        return self.note.fields.get(name) if self.note else None
+
     def was_held(self, name: str) -> bool:
-        heard = self.note.fields.get(name) if self.note else None
+        heard = self.last_heard(name)
         return heard is not None and heard.was_held
 
     def last_scene(self, name: str) -> Scene | None:
-        heard = self.note.fields.get(name) if self.note else None
+        heard = self.last_heard(name)
         return heard.scene if heard else None
 
     def _last_written(self, name: str) -> JsonValue:
-        heard = self.note.fields.get(name) if self.note else None
+        heard = self.last_heard(name)
         return heard.last if heard else None
 
     def _last(self, question: Question) -> Value | None:

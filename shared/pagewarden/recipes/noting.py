@@ -141,7 +141,7 @@ def _currency_settings(page: Page, found: Finding) -> list[LexborNode]:
 
 
 def _is_lost(hearing: Hearing, found: Finding) -> bool:
-    before = hearing.note.fields.get(found.question.name) if hearing.note else None
+    before = hearing.last_heard(found.question.name)
     return found.verdict.winner is None and before is not None and (bool(before.value) or before.is_lost)
 
 
@@ -192,7 +192,7 @@ def _is_from_a_script(claim: Claim) -> bool:
 
 def _heard(hearing: Hearing, found: Finding, known: FieldRecipe | None, *, is_held: bool, is_watched: bool) -> Heard:
     verdict, value = found.verdict, found.verdict.value
-    before = hearing.note.fields.get(found.question.name) if hearing.note else None
+    before = hearing.last_heard(found.question.name)
     last = _kept(value) if value not in (None, []) else before.last if before else None
     return Heard(
         value="" if value is None else digest_of(value),

@@ -29,7 +29,7 @@ _LONGEST_CONTROL = 40
 def places_of(page: Page, rereads: Iterable[Reread]) -> Places | None:
     """None where the values rest on the page as a whole, as a list does."""
     selectors = [CHOSEN_IN_FORMS] if selected_ids in page.views else []
-    boxes = [small_box_around(node) for node in main_headings(page)]
+    boxes = [small_box_around(page, node) for node in main_headings(page)]
     for each in rereads:
         if _rests_on_the_whole(each):
             return None
@@ -66,7 +66,7 @@ def _boxes(page: Page, reread: Reread) -> Iterator[LexborNode]:
     if reread.heard.finders and nodes and reread.question.field.type in ("bool", "money"):
         # These finders weigh all that stands between the heading and the value.
         nodes.append(common_ancestor([*main_headings(page), *nodes]))
-    yield from map(small_box_around, nodes)
+    yield from (small_box_around(page, node) for node in nodes)
     is_missing = is_awaited(reread.question) and not reread.verdict.winner
     if is_missing and reread.question.field.type == "bool":
         yield from _dormant_controls(page)

@@ -89,10 +89,11 @@ def digest_of(value: Value) -> str:
 
 def setting_of(question: Question, spot: Spot) -> str:
     """What stands beside a value and is no wording: an amount or a class may outrank it, and a link may add to it."""
-    box = small_box_around(spot.node)
+    page = question.inquiry.page
+    box = small_box_around(page, spot.node)
     if question.field.type != "money":
         return digest(context_at(spot), *(link.text(strip=True) for link in box.css("a")))
-    amounts = [each.value for each in find_amounts(text_of(box), question.inquiry.page.locale) if each.mark]
+    amounts = [each.value for each in find_amounts(text_of(box), page.locale) if each.mark]
     return digest(context_at(spot), repr(amounts), *(each.attrs.sget("class") for each in box.css("[class]")))
 
 

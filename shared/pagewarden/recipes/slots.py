@@ -7,9 +7,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagewarden.page import Page
-from pagewarden.page.nodes import HEADING_TAGS, children, contains, lineage, text_of
+from pagewarden.page.nodes import HEADING_TAGS, children, contains, lineage, siblings, text_of
 from pagewarden.recipes.fingerprints import form_of
-from pagewarden.recipes.twins import column_heads, siblings
+from pagewarden.recipes.twins import column_heads
 from pagewarden.values.dates import find_dates
 
 _CONTROLS = ("button", "a", "label")

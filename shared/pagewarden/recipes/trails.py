@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.memoising import computed_once
 from pagewarden.page import Page
-from pagewarden.page.nodes import lineage
+from pagewarden.page.nodes import children, lineage
 
 # For each level: the tag, how its classes begin, and which it is of the children that have those.
 Trail = list[tuple[str, str, int]]
@@ -34,12 +34,11 @@ def followed(page: Page, trail: Trail) -> LexborNode | None:
 def _alike(page: Page, parent: LexborNode | None, sort: _Sort) -> list[LexborNode]:
     if parent is None:
         return []
-    if (children := _sorted_children(page).get(parent.mem_id)) is None:
-        children = _sorted_children(page)[parent.mem_id] = defaultdict(list)
-        for child in parent.iter():
-            if child.is_element_node:
-                children[_sort_of(child)].append(child)
-    return children[sort]
+    if (by_sort := _sorted_children(page).get(parent.mem_id)) is None:
+        by_sort = _sorted_children(page)[parent.mem_id] = defaultdict(list)
+        for child in children(parent):
+            by_sort[_sort_of(child)].append(child)
+    return by_sort[sort]
 
 
 @computed_once

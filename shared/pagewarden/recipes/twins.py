@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.labels import LONGEST_LABEL, label_key
-from pagewarden.page.nodes import HEADING_TAGS, children, contains, lineage, text_of
+from pagewarden.page.nodes import HEADING_TAGS, children, contains, lineage, siblings, text_of
 from pagewarden.page.prose import prose
 from pagewarden.recipes.model import Among
 from pagewarden.recipes.spots import Spot, own_runs, runs_in, spot_of_run, words_in
@@ -149,12 +149,6 @@ def _blocks(page: Page, node: LexborNode, lone_tag: str = "") -> Iterator[tuple[
 
 def _cells(box: LexborNode) -> list[LexborNode]:
     return list(islice((each for each in box.iter() if each.is_element_node), _MOST_PIECES))
-
-
-def siblings(node: LexborNode, direction: str) -> Iterator[LexborNode]:
-    while (node := getattr(node, direction)) is not None:
-        if node.is_element_node:
-            yield node
 
 
 def _are_twins(one: LexborNode, other: LexborNode) -> bool:

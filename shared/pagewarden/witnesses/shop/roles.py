@@ -5,7 +5,6 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.memoising import computed_once
 from pagewarden.page import Page
 from pagewarden.page.appearance import look_of
 from pagewarden.page.heading import around_heading, main_headings
@@ -72,14 +71,9 @@ def read_amounts(page: Page, text: Prose) -> Amounts:
 
 def amounts_at(page: Page, node: LexborNode) -> Amounts:
     """As `read_amounts`, for the amounts in one element. Only its near surroundings are read, so this is cheap."""
-    text = prose_of(small_box_around(node, _large_boxes(page)))
+    text = prose_of(small_box_around(page, node))
     start, end = text.span(node)
     return [entry for entry in read_amounts(page, text) if entry[0].start < end and entry[0].end > start]
-
-
-@computed_once
-def _large_boxes(_page: Page) -> set[int]:
-    return set()
 
 
 def _read_role(page: Page, text: Prose, shown: Shown, floor: int) -> None:
