@@ -26,25 +26,22 @@ _SHORTEST_COPY = 60
 _LINES_OF_A_CHOICE, _LEVELS_OF_A_FILTER = 2, 5
 # The document is the smallest box with the heading and this share of the text that is not in links.
 _DOCUMENT = 0.75
+_NO_LINE = Line()
 _FIGURE = re.compile(r"\d")
 _PLACE_ON_THE_PAGE = re.compile(r"#[^/!]")
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip|gz)(?:$|[?#])", re.I)
 
 
-class _Total:
-    """A sum over any stretch of lines, in constant time."""
-
-    def __init__(self, lines: list[Line], measure: Callable[[Line], int]) -> None:
-        self._sums = list(accumulate(map(measure, lines), initial=0))
-
-    def __call__(self, first: int, end: int) -> int:
-        return self._sums[end] - self._sums[first]
+def _total(amounts: Iterable[int]) -> Callable[[int, int], int]:
+    """The sum over any stretch of lines, in constant time."""
+    sums = list(accumulate(amounts, initial=0))
+    return lambda first, end: sums[end] - sums[first]
 
 
 def unmarked_furniture(page: Page, text: TextLines, *, has_main: bool) -> set[int]:
     """The numbers of the lines to set aside. `has_main` says that the page marks its main part."""
     furniture = _Furniture(page, text, has_main=has_main)
-    aside = _numbers_in(chain(furniture.stretches(), _filters(text)))
+    aside = _numbers_in(chain(furniture.stretches(), _filters(page, text)))
     return aside | _numbers_in(furniture.copies(aside))
 
 
@@ -52,12 +49,13 @@ def _numbers_in(stretches: Iterable[tuple[int, int]]) -> set[int]:
     return {number for first, end in set(stretches) for number in range(first, end)}
 
 
-def _filters(text: TextLines) -> Iterator[tuple[int, int]]:
+def _filters(page: Page, text: TextLines) -> Iterator[tuple[int, int]]:
     """The choices by which a list is narrowed or ordered. The rest of a box that is named so may be the list."""
+    with_checkbox = {each.mem_id for box in page.body.css("input[type=checkbox]") for each in lineage(box)}
     for node, first, end in text.blocks:
         # Options with figures may be the days that are still free.
         is_a_menu = node.tag == "select" and not any(_FIGURE.search(line.text) for line in text.lines[first:end])
-        if is_a_menu or (end - first <= _LINES_OF_A_CHOICE and node.css_first("input[type=checkbox]")):
+        if is_a_menu or (end - first <= _LINES_OF_A_CHOICE and node.mem_id in with_checkbox):
             around = islice(lineage(node), _LEVELS_OF_A_FILTER)
             if any(is_named(names_of(each), "page_parts", "filters") for each in around if each.tag != "body"):
                 yield first, end
@@ -68,19 +66,19 @@ class _Furniture:
         self._page, self._has_main = page, has_main
         self._lines, self._blocks = lines, blocks = text.lines, text.blocks
         self._headings = {block.first for block in blocks if block.node.tag in HEADING_TAGS}
-
-        def kept(measure: Callable[[Line], int]) -> _Total:
-            return _Total(lines, lambda line: 0 if line.is_aside else measure(line))
-
-        self._length, self._linked = kept(lambda line: len(line.text)), kept(lambda line: line.linked)
-        self._links = kept(lambda line: len(line.targets) if line.linked else 0)
-        self._plain = kept(lambda line: max(0, len(line.text) - line.linked))
-        self._sentences = kept(lambda line: len(line.text) - line.linked > _LONGEST_TITLE and "©" not in line.text)
-        self._entries = kept(_is_an_entry)
-        self._files = kept(lambda line: any(map(_FILE.search, line.targets)))
-        self._notices = kept(lambda line: "©" in line.text)
-        self._inner = _Total(lines, _leads_down_the_page)
-        self._others = kept(lambda line: not _leads_down_the_page(line))
+        kept = [_NO_LINE if line.is_aside else line for line in lines]
+        plain = [max(0, len(line.text) - line.linked) for line in kept]
+        self._length, self._linked = _total(len(line.text) for line in kept), _total(line.linked for line in kept)
+        self._links, self._plain = _total(len(line.targets) if line.linked else 0 for line in kept), _total(plain)
+        self._sentences = _total(
+            n > _LONGEST_TITLE and "©" not in line.text for n, line in zip(plain, kept, strict=True)
+        )
+        self._entries = _total(line.linked and _is_an_entry(line) for line in kept)
+        self._files = _total(any(map(_FILE.search, line.targets)) if line.targets else 0 for line in kept)
+        self._notices = _total("©" in line.text for line in kept)
+        inner = [bool(line.targets) and _leads_down_the_page(line) for line in lines]
+        self._inner = _total(inner)
+        self._others = _total(not (line.is_aside or is_inner) for line, is_inner in zip(lines, inner, strict=True))
         named = {node.mem_id for node in main_headings(page)}
         titles = (block.first for block in blocks if block.node.mem_id in named and not lines[block.first].is_aside)
         self._title = next(titles, None)
@@ -92,7 +90,7 @@ class _Furniture:
             if self._title is not None and first <= self._title < end:
                 continue
             is_footer = document and first >= document.end and self._is_called_a_footer(block)
-            if is_footer or self._is_table_of_contents(first + (block.node.tag == "details"), end):
+            if is_footer or self._is_table_of_contents(block):
                 yield first, end
             elif document and self._is_made_of_links(first, end):
                 if self._announces_others(first) or self._is_menu(block, document):
@@ -106,13 +104,13 @@ class _Furniture:
         A copy must name what it is about, by a heading or a link. "Open until five" may be said of several things.
         """
         lines, ends = self._lines, dict[int, int]()
-        content = _Total(lines, lambda line: 0 if line.is_aside else hash((line.text, *line.targets)))
-        headings = list(accumulate((number in self._headings for number in range(len(lines))), initial=0))
+        content = _total(0 if line.is_aside else hash((line.text, *line.targets)) for line in lines)
+        headings = _total(number in self._headings for number in range(len(lines)))
         for _, first, end in self._blocks:
-            is_titled = headings[end] > headings[first] or self._entries(first, end)
-            if not is_titled or end - first == 1 or self._length(first, end) < _SHORTEST_COPY:
+            if end - first == 1 or self._length(first, end) < _SHORTEST_COPY:
                 continue
-            if aside.isdisjoint(range(first, end)) and ends.setdefault(content(first, end), end) <= first:
+            is_titled = headings(first, end) or self._entries(first, end)
+            if is_titled and aside.isdisjoint(range(first, end)) and ends.setdefault(content(first, end), end) <= first:
                 yield first, end
 
     def _document(self) -> Block | None:
@@ -124,8 +122,9 @@ class _Furniture:
         holding = (b for b in self._blocks if self._title is None or b.first <= self._title < b.end)
         return next((b for b in holding if b.end - b.first > 1 and self._plain(b.first, b.end) >= least), None)
 
-    def _is_table_of_contents(self, first: int, end: int) -> bool:
+    def _is_table_of_contents(self, block: Block) -> bool:
         """Links to places on this page, perhaps under a short title."""
+        first, end = block.first + (block.node.tag == "details"), block.end
         if self._inner(first, end) < _FEWEST_LINKS:
             return False
         title = self._lines[first].text
@@ -141,10 +140,11 @@ class _Furniture:
         return not self._has_main and is_named(names_of(block.node), "page_parts", "footers")
 
     def _is_made_of_links(self, first: int, end: int) -> bool:
+        if self._links(first, end) <= 1 or self._sentences(first, end):
+            return False
         if self._entries(first, end) and self._length(first, end) > _MOSTLY * self._length(0, len(self._lines)):
             return False  # the list that the page is about
-        is_linked = self._linked(first, end) >= _MOSTLY * self._length(first, end) or self._notices(first, end)
-        return bool(is_linked) and self._links(first, end) > 1 and not self._sentences(first, end)
+        return self._linked(first, end) >= _MOSTLY * self._length(first, end) or bool(self._notices(first, end))
 
     def _announces_others(self, number: int) -> bool:
         line = self._lines[number]
@@ -204,5 +204,4 @@ def _is_an_entry(line: Line) -> bool:
 
 
 def _leads_down_the_page(line: Line) -> bool:
-    is_a_link = bool(line.targets) and line.linked >= _MOSTLY * len(line.text)
-    return is_a_link and all(map(_PLACE_ON_THE_PAGE.match, line.targets))
+    return line.linked >= _MOSTLY * len(line.text) and all(map(_PLACE_ON_THE_PAGE.match, line.targets))

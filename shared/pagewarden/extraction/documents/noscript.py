@@ -11,7 +11,9 @@ _REAL_FALLBACK = re.compile(
     rb"""|<[a-z](?:[^<>"']++|"[^"]*+"|'[^']*+'){0,200}+>""",
     re.I | re.S,
 )
-_TAG = re.compile(rb"<(/?)(?!(?:img|link|meta|br|hr|input|source)\b)([a-z][a-z0-9]*+)")
+# Void elements, and the shapes of a drawing, which ends them.
+_NEVER_OPEN = rb"img|link|meta|br|hr|input|source|path|circle|ellipse|line|polygon|polyline|rect|stop|use"
+_TAG = re.compile(rb"<(/?)(?!(?:%b)\b)([a-z][a-z0-9]*+)" % _NEVER_OPEN)
 
 
 def without_open_fallbacks(markup: bytes) -> bytes:

@@ -1,9 +1,9 @@
 """All the text that a visitor can see or open, a block to a line, with the boxes that group the lines."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -18,6 +18,7 @@ from pagewarden.values.text import clean_text
 
 _CELL_BREAK = "\x1f"
 _SECTIONS = frozenset(("main", "article", "section"))
+_SETTING_TAGS = frozenset(("pre", "tr", "a", "img"))
 _MOST_OF_THE_PAGE = 0.8
 _FEW_LINKS, _HALF = 0.15, 0.5
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "href")
@@ -29,7 +30,7 @@ _SHORTEST_SECTION = 300
 _PLACEHOLDER = re.compile(r"(\w*)[BP](:\w+)")
 
 
-@dataclass
+@dataclass(slots=True)
 class Line:
     """A picture that stands alone makes a line with no text."""
 
@@ -60,6 +61,10 @@ class _Setting(NamedTuple):
     in_link: bool = False
 
 
+# The walk of one element. It yields the walks that must run before it goes on, since pages nest too deep to recurse.
+_Walk = Iterator["_Walk"]
+
+
 class TextLines:
     """The lines of the body. Those outside `root`, or in furniture that the page marks as such, are set aside."""
 
@@ -69,28 +74,57 @@ class TextLines:
         self.blocks: list[Block] = []
         self._page, self._root, self._extents = page, root, prose(page).extents
         self._line, self._pieces = Line(), list[str]()
-        # Steps of the walk, the next one last. Parts that would split the line in hand wait for its end.
-        self._steps: list[Callable[[], None]] = []
-        self._waiting: list[Callable[[], None]] = []
+        # Parts that would split the line in hand wait for its end.
+        self._waiting: list[_Walk] = []
         self._streamed = self._streamed_parts()
         self._moved = {part.mem_id for part in self._streamed.values()}
-        self._enter(page.body, _Setting(is_aside=root.mem_id != page.body.mem_id), is_apart=True)
-        while self._steps:
-            self._steps.pop()()
+        walks = [self._walk(page.body, _Setting(is_aside=root.mem_id != page.body.mem_id), is_apart=True)]
+        while walks:
+            if inner := next(walks[-1], None):
+                walks.append(inner)
+            else:
+                walks.pop()
 
-    def _visit(self, node: LexborNode, setting: _Setting) -> None:
-        if node.is_text_node:
-            self._write(node.text_content or "", setting)
-        elif part := self._streamed.pop(node.mem_id, None):
-            self._enter(part, setting._replace(is_folded=True))
-        elif not node.is_element_node or node.tag in UNSEEN_TAGS or node.mem_id in self._moved:
-            return
-        elif node.mem_id == self._root.mem_id:
-            self._set_apart(node, _Setting())
-        elif (own := self._setting_of(node, setting)) == setting:
-            self._enter(node, setting)
-        elif own:
-            self._set_apart(node, own)
+    def _walk(self, node: LexborNode, setting: _Setting, *, is_apart: bool = False) -> _Walk:
+        tag, edge = node.tag, ""
+        if is_block := is_apart or (tag in BLOCK_TAGS and not setting.in_row):
+            # A link around a block belongs to the block's first line.
+            if self._pieces or self._waiting or (self._line.targets and not setting.in_link):
+                yield from self._end_line()
+        elif tag in BLOCK_TAGS:
+            self._pieces.append(edge := _CELL_BREAK if tag in ("td", "th") else " ")
+        first = len(self.lines)
+        if tag in _SETTING_TAGS:
+            setting = self._setting_within(node, setting)
+        for child in self._without_stand_ins(node) if self._streamed else node.iter(include_text=True):
+            if (written := child.text_content) is None:
+                if inner := self._walk_of(child, setting):
+                    yield inner
+            elif self._pieces or written.strip():
+                self._write(written, setting)
+        if is_block:
+            yield from self._end_line()
+            if len(self.lines) > first:
+                self.blocks.append(Block(node, first, len(self.lines)))
+        elif edge:
+            self._pieces.append(edge)
+
+    def _walk_of(self, node: LexborNode, outer: _Setting) -> _Walk | None:
+        """None if there is nothing to read, or not yet."""
+        key = node.mem_id
+        if key in self._streamed:
+            return self._walk(self._streamed.pop(key), outer._replace(is_folded=True))
+        if not node.is_element_node or node.tag in UNSEEN_TAGS or key in self._moved:
+            return None
+        if key == self._root.mem_id:
+            own: _Setting | None = _Setting()
+        elif (own := self._setting_of(node, outer)) == outer:
+            return self._walk(node, outer)
+        apart = own and self._walk(node, own._replace(in_row=False), is_apart=True)
+        if apart and (self._line.targets or self._pieces):
+            self._waiting.append(apart)
+            return None
+        return apart
 
     def _setting_of(self, node: LexborNode, outer: _Setting) -> _Setting | None:
         """None for an element that a visitor can neither see nor open."""
@@ -126,75 +160,53 @@ class TextLines:
         is_a_foot = region is Region.SIDE and is_named(names_of(node), "page_parts", "footers")
         return is_in_main and is_a_foot and linked < _HALF * size and "©" not in text.text_in(node)
 
-    def _set_apart(self, node: LexborNode, setting: _Setting) -> None:
-        enter = partial(self._enter, node, setting._replace(in_row=False), is_apart=True)
-        if self._line.targets or self._pieces:
-            self._waiting.append(enter)
-        else:
-            enter()
+    def _setting_within(self, node: LexborNode, setting: _Setting) -> _Setting:
+        """A link or a picture also leaves its target with the line in hand."""
+        if node.tag == "pre":
+            return setting._replace(keeps_lines=True)
+        if node.tag == "tr":
+            return setting if node.css_first("tr :is(table, p, br, li)") else setting._replace(in_row=True)
+        if not (target := _target(node)):
+            return setting
+        self._line.targets.append(target)
+        self._line.is_aside = setting.is_aside
+        return _in_link(setting)
 
-    def _enter(self, node: LexborNode, outer: _Setting, *, is_apart: bool = False) -> None:
-        tag, setting = node.tag, outer
-        if is_apart or (tag in BLOCK_TAGS and not outer.in_row):
-            if self._waiting:
-                self._steps.append(partial(self._enter, node, outer, is_apart=is_apart))
-                self._end_line()
-                return
-            if self._pieces or not outer.in_link:  # a link around a block belongs to the block's first line
-                self._end_line()
-            self._steps += (partial(self._close, node, len(self.lines)), self._end_line)
-        elif tag in BLOCK_TAGS:
-            edge = partial(self._pieces.append, _CELL_BREAK if tag in ("td", "th") else " ")
-            edge()
-            self._steps.append(edge)
-        if tag == "pre":
-            setting = outer._replace(keeps_lines=True)
-        elif tag == "tr" and node.css_first("tr :is(table, p, br, li)") is None:
-            setting = outer._replace(in_row=True)
-        elif tag in ("a", "img") and (target := _target(node)):
-            self._line.targets.append(target)
-            self._line.is_aside = outer.is_aside
-            setting = outer._replace(in_link=True)
-        self._steps += reversed([partial(self._visit, *each) for each in self._children(node, setting)])
-
-    def _children(self, node: LexborNode, setting: _Setting) -> Iterator[tuple[LexborNode, _Setting]]:
-        """What stands in for a streamed part, from its template to the next comment, is set aside."""
-        stands_in = False
+    def _without_stand_ins(self, node: LexborNode) -> list[LexborNode]:
+        """The children. What stands in for a streamed part, from its template to the next comment, is set aside."""
+        children, stands_in = [], False
         for child in node.iter(include_text=True):
             stands_in = stands_in and not child.is_comment_node
             if not stands_in:
-                yield child, setting
+                children.append(child)
             elif child.is_element_node and child.tag not in UNSEEN_TAGS:
-                self._waiting.append(partial(self._enter, child, _Setting(is_aside=True), is_apart=True))
-            if self._streamed and child.mem_id in self._streamed:
+                self._waiting.append(self._walk(child, _Setting(is_aside=True), is_apart=True))
+            if child.mem_id in self._streamed:
                 stands_in = "B:" in (child.id or "")
+        return children
 
     def _write(self, written: str, setting: _Setting) -> None:
-        if written.strip():
-            self._line.is_aside = setting.is_aside
-            self._line.is_concealed |= setting.is_folded or setting.is_concealed
-            self._line.linked += len(written.strip()) * setting.in_link
-        elif not self._pieces:
-            return
+        if size := len(written.strip()):
+            line = self._line
+            line.is_aside = setting.is_aside
+            line.is_concealed |= setting.is_folded or setting.is_concealed
+            line.linked += size * setting.in_link
         written = written.replace(_CELL_BREAK, " ")
         self._pieces.append(written if setting.keeps_lines else written.replace("\n", " "))
 
-    def _end_line(self) -> None:
+    def _end_line(self) -> list[_Walk]:
+        """Gives the parts that have waited for it."""
         if self._pieces or self._line.targets:
-            line = self._line
+            line, self._line = self._line, Line()
             for row in "".join(self._pieces).split("\n"):
-                line.text = " | ".join(filter(None, map(clean_text, row.split(_CELL_BREAK))))
+                if self.lines and self.lines[-1] is line:
+                    line = Line(is_aside=line.is_aside, is_concealed=line.is_concealed)
+                line.text = _cells(row) if _CELL_BREAK in row else clean_text(row)
                 if line.text or line.targets:
                     self.lines.append(line)
-                    line = Line(is_aside=line.is_aside, is_concealed=line.is_concealed)
-            self._line = Line()
             self._pieces.clear()
-        self._steps += reversed(self._waiting)
-        self._waiting.clear()
-
-    def _close(self, node: LexborNode, first: int) -> None:
-        if len(self.lines) > first:
-            self.blocks.append(Block(node, first, len(self.lines)))
+        waiting, self._waiting = self._waiting, []
+        return waiting
 
     def _streamed_parts(self) -> dict[int, LexborNode]:
         """By the `mem_id` of its placeholder, each part that a script would move."""
@@ -223,6 +235,15 @@ class TextLines:
             return True
         start, end = prose(self._page).span(node)
         return end - start >= _SHORTEST_SECTION and bool(node.css_first("p")) and not node.css_first("form")
+
+
+@cache
+def _in_link(setting: _Setting) -> _Setting:
+    return setting._replace(in_link=True)
+
+
+def _cells(row: str) -> str:
+    return " | ".join(filter(None, map(clean_text, row.split(_CELL_BREAK))))
 
 
 def _target(node: LexborNode) -> str:

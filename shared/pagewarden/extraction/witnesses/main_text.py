@@ -32,7 +32,7 @@ _WHOLE_PAGE = Origin("state", ("body",))
 def main_text(context: Context, _field: Field) -> Iterator[Claim]:
     """The main text, with what the request keeps and without what it ignores."""
     text, node = context.page.main_text()
-    if isinstance(context.page, HtmlPage):
+    if isinstance(context.page, HtmlPage) and context.request.keep:
         text = "\n".join(line.text for line in _kept_lines(context, context.page) if line.text)
     if text:
         doubt = Placement.LOADING if len(text) < _SHORTEST_LOADED_TEXT and is_loading(context.page) else None
@@ -66,15 +66,14 @@ def text_notes(context: Context) -> TextNotes:
     content, kept = page.content, _kept_lines(context, page)
     in_text = set(map(id, kept))
     # Guesses come first, because they are what a user may want to correct.
-    ranked = sorted(enumerate(content.lines), key=lambda pair: pair[0] not in content.guessed)
-    aside = texts([line for _, line in ranked if id(line) not in in_text])
+    left_out = [number for number, line in enumerate(content.lines) if id(line) not in in_text]
+    aside = texts([content.lines[n] for n in sorted(left_out, key=lambda number: number not in content.guessed)])
     sizes = accumulate(len(to_json(line)) for line in aside)
     fitting = sum(size <= _MOST_SET_ASIDE for size in sizes)
-    is_mended = len(page.markup) != len(page.source.encode(errors="replace"))
     return TextNotes(
         aside=aside[:fitting],
         more_aside=[line_key(line) for line in aside[fitting:][:_MOST_KEYS_SET_ASIDE]],
-        concealed=sorted(set(map(line_key, texts([line for line in kept if line.is_concealed or is_mended])))),
+        concealed=sorted(set(map(line_key, texts([line for line in kept if line.is_concealed or page.is_mended])))),
         grouping=content.grouping,
     )
 

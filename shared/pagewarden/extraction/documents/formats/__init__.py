@@ -1,5 +1,6 @@
 """The formats that a page may be in, a module each. `contracts/media_types.py` names them."""
 
+from functools import cache
 from importlib import import_module
 
 from pagewarden.contracts.media_types import HTML, MEDIA_TYPES, PDF, format_of, is_specific
@@ -20,6 +21,7 @@ def open_page(snapshot: Snapshot) -> Page:
     return _page_class(HTML.name)(snapshot)
 
 
+@cache
 def _page_class(name: str) -> type[Page]:
     found: type[Page] = import_module(f"{__name__}.{name}").PAGE
     return found

@@ -28,7 +28,15 @@ class Content(NamedTuple):
 class HtmlPage(Page):
     @cached_property
     def markup(self) -> bytes:
-        return without_open_fallbacks(self.source.encode(errors="replace"))
+        return without_open_fallbacks(self._as_sent)
+
+    @property
+    def is_mended(self) -> bool:
+        return len(self.markup) != len(self._as_sent)
+
+    @cached_property
+    def _as_sent(self) -> bytes:
+        return self.source.encode(errors="replace")
 
     def main_text(self) -> tuple[str, LexborNode]:
         kept = (line.text for line in self.content.lines if line.text and not line.is_aside)
