@@ -38,7 +38,8 @@ class _Budget:
 
 
 def without_copyright_year(line: str) -> str:
-    return _COPYRIGHT.sub(r"\1", line)
+    is_suspect = "©" in line or "copyright" in line.lower()  # far quicker than the pattern
+    return _COPYRIGHT.sub(r"\1", line) if is_suspect else line
 
 
 def changes(old: Sequence[str], new: Sequence[str]) -> Changes:

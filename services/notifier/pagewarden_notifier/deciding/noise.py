@@ -60,10 +60,14 @@ def sifted(watch: Watch, state: WatchState, sighting: Sighting, first: Reading |
             last = new
         if _is_reformatted(memory.notes, last, field.text_notes, new):
             last, memory = new, Noise()
-        other = _lines(first.values.get(name)) if first else None
-        comparison = _Comparison(memory, memory.settled or last, new, field.text_notes, watch.keep)
-        needs_second_look |= first is None and comparison.is_unexplained
-        before, noise[name] = comparison.outcome(new if other is None else other)
+        old, other = memory.settled or last, _lines(first.values.get(name)) if first else None
+        if old == new and other in (None, new):
+            before = new
+            noise[name] = Noise(notes=field.text_notes, unsteady=memory.unsteady, passed_over=memory.passed_over)
+        else:
+            comparison = _Comparison(memory, old, new, field.text_notes, watch.keep)
+            needs_second_look |= first is None and comparison.is_unexplained
+            before, noise[name] = comparison.outcome(new if other is None else other)
         baseline: JsonValue = "\n".join(before) if isinstance(field.value, str) else [*before]
         state = _rebased(state, name, known.value, field.value if before == new else baseline)
     return Sifted(state.model_copy(update={"noise": noise}), needs_second_look)
