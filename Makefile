@@ -45,10 +45,10 @@ chaos: $(READY) ## Kill services, the bus and the database while prices cross th
 	@$(BIN)/python scripts/programs.py nats-server mongod
 	$(BIN)/python -m tests.chaos.run $(ARGS)
 
-bench: $(READY) ## Measure speed and scale, beside changedetection.io: make bench PAGES=folder
-	@test -n "$(PAGES)" || { echo "Name a folder of saved product pages: make bench PAGES=folder"; exit 2; }
+bench: $(READY) ## Measure speed and scale, beside changedetection.io: make bench VISITS=folder PAGES=folder
+	@test -n "$(VISITS)$(PAGES)$(ARGS)" || { echo "Name saved visits, product pages or both: make bench VISITS=folder PAGES=folder"; exit 2; }
 	@$(BIN)/python scripts/programs.py nats-server mongod chromium
-	$(BIN)/python -m benchmarks.speed "$(PAGES)" $(ARGS)
+	$(BIN)/python -m benchmarks.speed $(if $(VISITS),--visits "$(VISITS)") $(if $(PAGES),--pages "$(PAGES)") $(ARGS)
 
 platform: $(READY) ## Run the slow tests of deploy/: a Kubernetes API server, a NATS cluster, Compose, the image's build
 	@$(BIN)/python scripts/programs.py nats-server mongod helm etcd kube-apiserver docker-compose

@@ -1,4 +1,4 @@
-"""Measures Pagewarden, and changedetection.io beside it, on a folder of saved product pages."""
+"""Measures Pagewarden, and changedetection.io beside it, on saved visits to real pages and on saved product pages."""
 
 import argparse
 import asyncio
@@ -7,14 +7,16 @@ import platform
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
+from statistics import median
 from typing import Any, get_args
 
 import psutil
 
 from benchmarks.speed import corpus, fleet, mongo, peer, reading, whole
 from benchmarks.speed.meter import cpu_seconds, resident_mib
+from benchmarks.speed.sites import Mode, Replay, Shop, Sites
 from tests.support.servers import program
 from tests.support.shop import product
 from tests.support.site import Site
@@ -23,38 +25,49 @@ from tests.support.system import SERVICES
 Figures = AsyncIterator[tuple[str, Any]]
 
 _SOAK_CHECKS = 50_000
+_DIFFERENCES = get_args(corpus.Difference)
 _folders = count()
 
 
 @dataclass(frozen=True)
 class Bench:
+    visits: dict[str, list[bytes]]
     pages: list[corpus.SavedPage]
-    shop: corpus.Shop
     scratch: Path
     peer_venv: Path
 
     def folder(self) -> Path:
         return self.scratch / str(next(_folders))
 
+    async def ours(self, sites: Sites, rounds: int) -> dict[str, Any]:
+        with sites:
+            async with whole.running(self.folder(), sites) as run:
+                return await run.measure(rounds)
 
-async def against_the_peer(bench: Bench) -> Figures:
-    shop, programs = bench.shop, peer.installed(bench.peer_venv)
-    async with peer.Peer(programs, bench.folder(), shop.urls) as other:
-        theirs = await other.checks_per_cpu_second(rounds=1)
-        easy = {name: shop.urls[name] for name in await other.easy_pages()}
-    for shop.mode in get_args(corpus.Difference):
-        async with whole.running(bench.folder(), shop.urls) as run:
-            yield f"all {len(shop.urls)} pages, {shop.mode}", _beside(await run.measure(rounds=10), theirs)
-    for shop.mode in get_args(corpus.Mode):
-        async with peer.Peer(programs, bench.folder(), easy) as other:
-            theirs = await other.checks_per_cpu_second(rounds=3 if shop.mode in get_args(corpus.Difference) else 15)
-        async with whole.running(bench.folder(), easy) as run:
-            yield f"the peer's {len(easy)} easy pages, {shop.mode}", _beside(await run.measure(rounds=25), theirs)
-    shop.mode = "tokens"
+    async def theirs(self, sites: Sites, rounds: int) -> dict[str, float]:
+        with sites:
+            async with peer.Peer(peer.installed(self.peer_venv), self.folder(), sites) as other:
+                return await other.measure(rounds)
 
 
-def _beside(ours: dict[str, float], theirs: float) -> dict[str, float]:
-    return ours | {"peer_per_cpu_second": round(theirs, 1), "ratio": round(ours["per_cpu_second"] / theirs, 2)}
+def _beside(ours: dict[str, Any], theirs: dict[str, float]) -> dict[str, Any]:
+    return {"ratio": round(ours["per_cpu_second"] / theirs["per_cpu_second"], 2), **ours, "peer": theirs}
+
+
+async def real_visits(bench: Bench) -> Figures:
+    """Whole cycles, so that each visit counts equally often."""
+    replay = Replay(bench.visits)
+    theirs = await bench.theirs(replay, replay.rounds)
+    ours = await bench.ours(Replay(bench.visits), 3 * replay.rounds)
+    yield f"real visits to {len(bench.visits)} pages", _beside(ours, theirs)
+
+
+async def product_pages(bench: Bench) -> Figures:
+    """The peer does the same work for each difference, so it is measured once."""
+    theirs = await bench.theirs(Shop(bench.pages, "words"), rounds=1)
+    for mode in get_args(Mode):
+        ours = await bench.ours(Shop(bench.pages, mode), rounds=8)
+        yield f"{len(bench.pages)} product pages, {mode}", _beside(ours, theirs) if mode in _DIFFERENCES else ours
 
 
 async def cost_of_reading(bench: Bench) -> Figures:
@@ -65,16 +78,16 @@ async def cost_of_reading(bench: Bench) -> Figures:
 
 async def steady_state(bench: Bench) -> Figures:
     """With a browser and a model at hand, and so on pages of our own: saved ones hold their sites' scripts."""
-    with Site() as site, Site() as model:
+    with Site() as site, Site() as model, Shop([], "words") as sites:
         prices = count(20)
         site.pages |= {
             f"/{n}": lambda _, n=n: product(next(prices), declared=n % 2, extra="<script>1</script>") for n in range(20)
         }
-        urls = {f"w{n}": f"{site.url}/{n}" for n in range(20)}
+        sites.urls = {f"w{n}": f"{site.url}/{n}" for n in range(20)}
         settings = {"browser": program("chromium"), "model": "any", "model_url": f"{model.url}/v1"}
-        async with whole.running(bench.folder(), urls, **settings) as run:
+        async with whole.running(bench.folder(), sites, **settings) as run:
             await run.until_checked(1000)
-            launches = run.counter("pagewarden_browser_launches_total")
+            launches = run.counts("pagewarden_browser_launches_total").total()
             yield "in 1,000 checks of plain pages", {"model_calls": len(model.visits), "browser_launches": launches}
 
 
@@ -85,61 +98,70 @@ async def many_watches(bench: Bench) -> Figures:
 
 
 async def soak(bench: Bench) -> Figures:
-    async with whole.running(bench.folder(), bench.shop.urls) as run:
-        samples = {}
-        for checks in range(_SOAK_CHECKS // 10, _SOAK_CHECKS + 1, _SOAK_CHECKS // 10):
-            await run.until_checked(checks)
-            samples[checks] = resident_mib(run.pids[1])
-        yield "MiB held by `up` after so many checks", samples
+    with Replay(bench.visits) as sites:
+        async with whole.running(bench.folder(), sites) as run:
+            samples = {}
+            for checks in range(_SOAK_CHECKS // 10, _SOAK_CHECKS + 1, _SOAK_CHECKS // 10):
+                await run.until_checked(checks)
+                samples[checks] = resident_mib(run.pids[1])
+    yield "MiB held by `up` after so many real visits", samples
 
 
 async def separate_services(bench: Bench) -> Figures:
-    """Two cores leave room for a second extractor only when reading is most of a check."""
-    cases: list[tuple[corpus.Mode, int]] = [("elsewhere", 1), ("item", 1), ("item", 2)]
-    for bench.shop.mode, extractors in cases:
-        names = [*SERVICES, *["extractor"] * (extractors - 1)]
-        async with whole.running(bench.folder(), bench.shop.urls, names) as run:
-            await run.until_checked(3 * len(run.checks))
-            checks, before = run.checks.total(), [cpu_seconds(pid) for pid in run.pids]
-            figures: dict[str, Any] = await run.measure(rounds=10)
-            for name, pid, used in zip(["bus", *names], run.pids, before, strict=True):
-                each = 1000 * (cpu_seconds(pid) - used) / (run.checks.total() - checks)
-                figures[name if name not in figures else f"second {name}"] = (
-                    f"{each:.1f} ms, {resident_mib(pid):.0f} MiB"
-                )
-        yield f"as separate processes, {bench.shop.mode}, with {extractors} extractor(s)", figures
-    bench.shop.mode = "tokens"
+    for name, sites in {
+        "real visits": Replay(bench.visits),
+        "product pages, words": Shop(bench.pages, "words"),
+    }.items():
+        with sites:
+            async with whole.running(bench.folder(), sites, SERVICES) as run:
+                await run.until_checked(2 * len(run.checks))
+                checks, before = run.checks.total(), [cpu_seconds(pid) for pid in run.pids]
+                figures = await run.measure(rounds=max(4, 500 // len(run.checks)))
+                for service, pid, used in zip(["bus", *SERVICES], run.pids, before, strict=True):
+                    each = 1000 * (cpu_seconds(pid) - used) / (run.checks.total() - checks)
+                    figures[service] = f"{each:.1f} ms, {resident_mib(pid):.0f} MiB"
+        yield f"as separate processes, {name}", figures
 
 
 async def on_mongodb(bench: Bench) -> Figures:
-    yield "MongoDB", await mongo.operations(bench.folder(), dict(list(bench.shop.urls.items())[:10]))
+    for mode in ("tokens", "words"):
+        with Shop(bench.pages[:10], mode) as sites:
+            yield f"MongoDB, {mode}", await mongo.operations(bench.folder(), sites)
 
 
-PARTS: dict[str, Callable[[Bench], Figures]] = {
-    "peer": against_the_peer,
-    "reading": cost_of_reading,
-    "steady": steady_state,
-    "fleet": many_watches,
-    "services": separate_services,
-    "mongo": on_mongodb,
-    "soak": soak,
+# Each part, with the folders that it needs.
+PARTS: dict[str, tuple[Callable[[Bench], Figures], tuple[str, ...]]] = {
+    "visits": (real_visits, ("visits",)),
+    "products": (product_pages, ("pages",)),
+    "reading": (cost_of_reading, ("pages",)),
+    "steady": (steady_state, ()),
+    "fleet": (many_watches, ()),
+    "services": (separate_services, ("visits", "pages")),
+    "mongo": (on_mongodb, ("pages",)),
+    "soak": (soak, ("visits",)),
 }
 
 
 async def main(arguments: argparse.Namespace, scratch: Path) -> None:
-    pages = corpus.load(arguments.pages)
-    machine = f"{psutil.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}"
-    size = sorted(len(page.html) for page in pages)[len(pages) // 2]
-    print(f"{len(pages)} pages of median {size // 1000} kB; {machine}")
-    with corpus.Shop(pages) as shop:
-        for part in arguments.only or PARTS:
-            async for name, figures in PARTS[part](Bench(pages, shop, scratch, arguments.peer_venv)):
-                print(f"{name}: {json.dumps(figures)}", flush=True)
+    visits = corpus.load_visits(arguments.visits) if arguments.visits else {}
+    pages = corpus.load_pages(arguments.pages) if arguments.pages else []
+    print(f"{psutil.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}")
+    for name, bodies in {"visits": [*chain(*visits.values())], "pages": [page.html for page in pages]}.items():
+        if bodies:
+            print(f"{len(bodies)} {name} of median {median(map(len, bodies)) // 1000:.0f} kB")
+    for part in arguments.only or PARTS:
+        measure, needs = PARTS[part]
+        if missing := [name.upper() for name in needs if not getattr(arguments, name)]:
+            print(f"{part}: left out, since it needs {' and '.join(missing)}")
+            continue
+        async for name, figures in measure(Bench(visits, pages, scratch, arguments.peer_venv)):
+            print(f"{name}: {json.dumps(figures)}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
-    parser.add_argument("pages", type=Path, help="a folder of .html or .html.gz files")
+    parser.add_argument("--visits", type=Path, help="a folder of .json.xz files, each with one page's snapshots")
+    parser.add_argument("--pages", type=Path, help="a folder of product pages, as .html or .html.gz files")
     parser.add_argument("--only", nargs="+", choices=PARTS)
     parser.add_argument("--peer-venv", type=Path, default=Path(".tools/peer"), help="where to install the peer")
     with tempfile.TemporaryDirectory() as folder:

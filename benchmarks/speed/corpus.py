@@ -1,29 +1,29 @@
-"""A folder of saved pages, and a shop that serves them on loopback."""
+"""Saved pages, and how they differ from one visit to the next."""
 
 import gzip
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack
+import lzma
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 
-from tests.support.site import Answer, Site, Visit
+Difference = Literal["words", "figure", "tokens"]
 
-Difference = Literal["tokens", "elsewhere", "item", "wording"]
-Mode = Literal[Difference, "identical", "not_modified"]
-
-# What is added to a page at each visit. Each needs one more of the extractor's steps than the one before.
+# What is added to a product page at each visit.
 _DIFFERENCES = {
+    "words": "<p>Word of the day: {word}</p>",
+    "figure": "<p>Served in {n} ms</p>",
     "tokens": '<!-- {n} --><input type="hidden" name="csrf_token" value="{n}"><script>served = {n}</script>',
-    "elsewhere": '<div class="slot" data-request="{n}"><a href="/p/{n}">See {word}</a> Served in {n} ms</div>',
-    "item": '<body data-request="{n}">',  # the parser gives it to the body, which is around every value
-    "wording": "<p>Word of the day: {word}</p>",
 }
 _AS_LETTERS = str.maketrans("0123456789", "bcdfghjklm")
-_visits = count()
+_CONSECUTIVE = 8
+_visits = count(100_000)
+
+
+def addition(difference: Difference) -> bytes:
+    visit = str(next(_visits))
+    return _DIFFERENCES[difference].format(n=visit, word=visit.translate(_AS_LETTERS)).encode()
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,8 @@ class SavedPage:
     url: str
     html: bytes
 
-    def differing(self, mode: Mode) -> bytes:
-        visit = str(next(_visits))
-        return self.html + _DIFFERENCES[mode].format(n=visit, word=visit.translate(_AS_LETTERS)).encode()
 
-
-def load(folder: Path) -> list[SavedPage]:
+def load_pages(folder: Path) -> list[SavedPage]:
     """Every .html and .html.gz file below the folder. A truth.json there may give each one's original `url`."""
     index = next(folder.rglob("*truth.json"), None)
     labels = json.loads(index.read_text()) if index else {}
@@ -51,33 +47,15 @@ def load(folder: Path) -> list[SavedPage]:
     return pages
 
 
-class Shop(ExitStack):
-    """Each original site gets a loopback address of its own."""
-
-    def __init__(self, pages: Sequence[SavedPage]) -> None:
-        super().__init__()
-        self.mode: Mode = "tokens"
-        self.urls: dict[str, str] = {}
-        sites: dict[str, Site] = {}
-        for page in pages:
-            original = urlsplit(page.url)
-            if original.netloc not in sites:
-                sites[original.netloc] = self.enter_context(
-                    Site(f"127.0.{len(sites) // 250 + 1}.{len(sites) % 250 + 1}")
-                )
-            site, path = sites[original.netloc], _plain_path(original.path, page.name)
-            site.pages[path] = lambda visit, site=site, page=page: self._answer(site, page, visit)
-            self.urls[page.name] = site.url + path
-
-    def _answer(self, site: Site, page: SavedPage, visit: Visit) -> Answer:
-        site.visits.clear()
-        if self.mode in _DIFFERENCES:
-            return Answer(page.differing(self.mode))
-        if self.mode == "identical":
-            return Answer(page.html)
-        return Answer(status=304) if visit.headers["If-None-Match"] else Answer(page.html, headers={"ETag": '"1"'})
-
-
-def _plain_path(path: str, name: str) -> str:
-    """Close to the original, whose words the identity gate reads, but spelled alike by every client."""
-    return "".join(c if c.isascii() and (c.isalnum() or c in "/-_.") else "-" for c in path or "/") + f"?n={name}"
+def load_visits(folder: Path) -> dict[str, list[bytes]]:
+    """By page, its first snapshots. Each .json.xz file in the folder is a list of objects that have `html`."""
+    visits = {
+        file.name.partition(".")[0]: [
+            each["html"].encode(errors="replace")
+            for each in json.loads(lzma.decompress(file.read_bytes()))[:_CONSECUTIVE]
+        ]
+        for file in sorted(folder.glob("*.json.xz"))
+    }
+    if not visits or min(map(len, visits.values())) < 2:
+        raise SystemExit(f"{folder} must hold .json.xz files, each with two or more snapshots of one page.")
+    return visits

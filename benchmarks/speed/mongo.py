@@ -1,27 +1,27 @@
 """What a check asks of MongoDB, from its own profiler."""
 
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pymongo import MongoClient
 
+from benchmarks.speed.sites import Sites
 from benchmarks.speed.whole import running
 from tests.support.servers import local_mongo
 
 _ROUNDS = 5
 
 
-async def operations(folder: Path, urls: Mapping[str, str]) -> dict[str, Any]:
+async def operations(folder: Path, sites: Sites) -> dict[str, Any]:
     with local_mongo(folder / "mongo") as server, MongoClient[dict[str, Any]](server.url) as client:
         database = client["bench"]
         database.create_collection("system.profile", capped=True, size=64 * 2**20)
-        async with running(folder / "system", urls, every="10s", mongo_url=f"{server.url}/bench") as run:
-            await run.until_checked(2 * len(urls))
+        async with running(folder / "system", sites, every="10s", mongo_url=f"{server.url}/bench") as run:
+            await run.until_checked(2 * len(sites.urls))
             database.command("profile", 2)
             before = run.checks.total()
-            await run.until_checked(before + _ROUNDS * len(urls))
+            await run.until_checked(before + _ROUNDS * len(sites.urls))
             database.command("profile", 0)
             checks = run.checks.total() - before
         profile = [entry for entry in database["system.profile"].find() if not entry["ns"].endswith("$cmd")]

@@ -1,18 +1,16 @@
-"""changedetection.io, with restock watches on the same pages."""
+"""changedetection.io, watching the same pages."""
 
 import asyncio
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import httpx
-import psutil
 
 from benchmarks.speed.meter import cpu_seconds
+from benchmarks.speed.sites import Sites
 from tests.support.servers import Process, free_port
 
 VERSION = "0.60.10"
@@ -32,7 +30,7 @@ store.data["settings"]["application"]["api_access_token_enabled"] = False
 store.data["settings"]["requests"]["time_between_check"]["weeks"] = 50
 store.commit()
 for name, url in json.loads(sys.argv[2]).items():
-    store.add_watch(url, extras={"title": name, "processor": "restock_diff", "fetch_backend": "html_requests"})
+    store.add_watch(url, extras={"title": name, "processor": sys.argv[3], "fetch_backend": "html_requests"})
 """
 
 
@@ -47,52 +45,38 @@ def installed(venv: Path) -> Path:
 
 
 class Peer:
-    def __init__(self, programs: Path, folder: Path, urls: dict[str, str]) -> None:
+    def __init__(self, programs: Path, folder: Path, sites: Sites) -> None:
         folder.mkdir(parents=True)
-        env, port = os.environ | _QUIET, free_port()
-        making = [programs / "python", "-c", _MAKE_STORE, folder, json.dumps(urls)]
+        env, port = os.environ | _QUIET | sites.env, free_port()
+        making = [programs / "python", "-c", _MAKE_STORE, folder, json.dumps(sites.urls), sites.processor]
         subprocess.run(making, env=env, check=True, capture_output=True)
         command = [programs / "changedetection.io", "-d", folder, "-h", "127.0.0.1", "-p", port]
         self._process = Process(command, folder.with_suffix(".log"), env, port)
         self._api = httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}/api/v1", trust_env=False, timeout=120)
-        self._count = len(urls)
+        self._sites = sites
 
     async def __aenter__(self) -> "Peer":
         self._process.start().wait_for_port()
         self._pid = self._process.running.pid
-        await self._until_checked(self._count)
+        await self._until_checked(len(self._sites.urls))
         return self
 
     async def __aexit__(self, *failure: object) -> None:
         await self._api.aclose()
         self._process.stop()
 
-    async def checks_per_cpu_second(self, rounds: int) -> float:
-        """After one round to warm up."""
-        await self._check("/watch?recheck_all=1", self._count)
+    async def measure(self, rounds: int) -> dict[str, float]:
+        """After the first round, which has warmed it up."""
         before = cpu_seconds(self._pid)
         for _ in range(rounds):
-            await self._check("/watch?recheck_all=1", self._count)
-        return rounds * self._count / (cpu_seconds(self._pid) - before)
-
-    async def easy_pages(self) -> Collection[str]:
-        """Those that it reads with no subprocess and no error, found by checking them one at a time."""
-        easy = []
-        for key, watch in (await self._get("/watch")).items():
-            before = psutil.Process(self._pid).cpu_times().children_user
-            if not watch["last_error"]:
-                await self._check(f"/watch/{key}?recheck=1", 1)
-                if psutil.Process(self._pid).cpu_times().children_user == before:
-                    easy.append(watch["title"])
-        return easy
-
-    async def _get(self, path: str) -> Any:
-        return (await self._api.get(path)).raise_for_status().json()
-
-    async def _check(self, path: str, count: int) -> None:
-        done = self._finished()
-        await self._get(path)
-        await self._until_checked(done + count)
+            for name in self._sites.urls:
+                self._sites.checked(name)
+            done = self._finished()
+            (await self._api.get("/watch?recheck_all=1")).raise_for_status()
+            await self._until_checked(done + len(self._sites.urls))
+        speed = rounds * len(self._sites.urls) / (cpu_seconds(self._pid) - before)
+        errors = [bool(watch["last_error"]) for watch in (await self._api.get("/watch")).json().values()]
+        return {"per_cpu_second": round(speed, 1), "share_without_an_error": round(1 - sum(errors) / len(errors), 2)}
 
     def _finished(self) -> int:
         return self._process.log.read_bytes().count(b" completed watch ")

@@ -15,7 +15,7 @@ from typing import Any, get_args
 import orjson
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.speed.corpus import Difference, Mode, SavedPage
+from benchmarks.speed.corpus import Difference, SavedPage, addition
 from pagewarden.contracts.parsing import checked_request, json_object, validated
 from pagewarden.contracts.request import ReadRequest
 from pagewarden.platform.logs import configure_logs
@@ -41,10 +41,10 @@ async def _reader(home: Path) -> AsyncIterator[LocalReader]:
 
 
 async def _read(
-    reader: LocalReader, file: Path, page: SavedPage, kind: str | None = "product", mode: Mode = "elsewhere"
+    reader: LocalReader, file: Path, page: SavedPage, kind: str | None = "product", mode: Difference = "words"
 ) -> float:
     """CPU seconds from a request's line to its envelope's. The page's bytes differ each time."""
-    file.write_bytes(b"\xef\xbb\xbf" + page.differing(mode))
+    file.write_bytes(b"\xef\xbb\xbf" + page.html + addition(mode))
     line = orjson.dumps({"url": page.url, "kind": kind})
     started = time.process_time()
     orjson.dumps(await reader.read(checked_request(validated(ReadRequest, json_object(line))), file))
@@ -82,7 +82,7 @@ async def in_parses(folder: Path, pages: Sequence[SavedPage]) -> dict[str, Any]:
             async with _reader(folder / f"{page.name}-{mode}") as reader:
                 first, *known = [await _read(reader, file, page, mode=mode) for _ in range(1 + _REPEATS)]
                 costs[mode].append(statistics.median(known))
-                if mode == "elsewhere":
+                if mode == "words":
                     costs["learning"].append(first)
                     costs["repair"].append(await _read(reader, file, _redesigned(page)))
         async with _reader(folder / f"{page.name}-no-kind") as reader:

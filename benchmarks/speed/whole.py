@@ -3,27 +3,31 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import orjson
 from nats.aio.msg import Msg
+from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.speed.meter import cpu_seconds
+from benchmarks.speed.sites import Sites
 from tests.support.servers import Process, local_nats
 from tests.support.system import System, get, joined
 
-_ALERTS = [{"name": "moved", "when": {"field": "price", "op": "changed"}}]
+_STEPS = ("pagewarden_unchanged_pages_total", "pagewarden_readings_total")
 
 
 @dataclass
 class Running:
     system: System
     bus: Process
+    sites: Sites
     checks: Counter[str] = field(default_factory=Counter)
-    priced: int = 0
+    reliable: int = 0
 
     @property
     def pids(self) -> list[int]:
@@ -31,34 +35,42 @@ class Running:
 
     async def note(self, message: Msg) -> None:
         event = orjson.loads(message.data)
+        self.sites.checked(event["watch"])
         self.checks[event["watch"]] += 1
-        self.priced += event["result"].get("product", {}).get("price") is not None
+        self.reliable += event["result"]["reliable"]
 
     async def until_checked(self, total: int) -> None:
         while self.checks.total() < total:
             await asyncio.sleep(0.02)
 
-    async def measure(self, rounds: int) -> dict[str, float]:
+    async def measure(self, rounds: int) -> dict[str, Any]:
         """After two rounds to warm up."""
         watches = len(self.checks)
         await self.until_checked(self.checks.total() + 2 * watches)
-        checks, priced, cpu, clock = self.checks.total(), self.priced, cpu_seconds(*self.pids), time.monotonic()
+        steps, checks, reliable = self.counts(*_STEPS), self.checks.total(), self.reliable
+        cpu, clock = cpu_seconds(*self.pids), time.monotonic()
         await self.until_checked(checks + rounds * watches)
-        done = self.checks.total() - checks
+        done, cpu, clock = self.checks.total() - checks, cpu_seconds(*self.pids) - cpu, time.monotonic() - clock
+        steps = self.counts(*_STEPS) - steps
         return {
-            "per_cpu_second": round(done / (cpu_seconds(*self.pids) - cpu), 1),
-            "per_second": round(done / (time.monotonic() - clock), 1),
-            "share_with_a_price": round((self.priced - priced) / done, 2),
+            "per_cpu_second": round(done / cpu, 1),
+            "per_second": round(done / clock, 1),
+            "share_reliable": round((self.reliable - reliable) / done, 2),
+            "share_settled_by": {step: round(count / steps.total(), 2) for step, count in steps.most_common()},
         }
 
-    def counter(self, name: str) -> float:
-        lines = (line for process in self.system.processes for line in get(process, "/metrics")[1].splitlines())
-        return sum(float(line.rpartition(" ")[2]) for line in lines if line.startswith(name))
+    def counts(self, *names: str) -> Counter[str]:
+        """These counters of all the processes together, by the values of their labels."""
+        counts = Counter[str]()
+        for process in self.system.processes:
+            for family in text_string_to_metric_families(get(process, "/metrics")[1]):
+                counts.update({" ".join(s.labels.values()): int(s.value) for s in family.samples if s.name in names})
+        return counts
 
 
 @asynccontextmanager
 async def running(
-    folder: Path, urls: Mapping[str, str], services: Sequence[str] = (), every: str = "200ms", **settings: object
+    folder: Path, sites: Sites, services: Sequence[str] = (), every: str = "200ms", **settings: object
 ) -> AsyncIterator[Running]:
     """Watches that fall due again almost at once, in `up` unless `services` are named. Each has been checked."""
     folder.mkdir(parents=True)
@@ -66,15 +78,14 @@ async def running(
         local_nats(folder / "bus") as bus,
         System(folder, nats_url=bus.url, min_interval="0s", **settings) as system,
     ):
+        system.env |= sites.env
         system.start_each(services) if services else system.start("up")
-        run = Running(system, bus)
+        run = Running(system, bus, sites)
         async with joined(bus.url) as team:
             await team.client.subscribe("pagewarden.event.bench.*.checked", cb=run.note)
             team.name = "bench"
-            for name, url in urls.items():
-                await team.publish(
-                    "put", {"id": name, "url": url, "kind": "product", "every": every, "alerts": _ALERTS}
-                )
-            while len(run.checks) < len(urls):
+            for name, url in sites.urls.items():
+                await team.publish("put", {"id": name, "url": url, "every": every, **sites.watch})
+            while len(run.checks) < len(sites.urls):
                 await asyncio.sleep(0.05)
             yield run
