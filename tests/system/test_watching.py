@@ -167,6 +167,28 @@ async def test_an_unchanged_page_is_asked_for_conditionally_until_the_watch_is_e
     assert len(team.seen("alert")) == 1
 
 
+async def test_a_page_that_differs_only_in_its_tokens_goes_no_further_than_the_fetcher(system, team, site):
+    def serve(build, price=45):
+        page = product(price, extra=f'<script src="/app.{build}.js"></script><!-- build {build} -->')
+        tag = f'"{build}"'
+        site.pages["/built"] = lambda visit: (
+            304 if visit.headers["If-None-Match"] == tag else Answer(page, headers={"ETag": tag})
+        )
+
+    def services(check):
+        return [line["service"] for line in system.log_lines() if line.get("check") == check and "service" in line]
+
+    serve(1)
+    await team.put(**watch(site, "built"))
+    serve(2)
+    assert [(await team.check("built"))["product"]["price"] for _ in range(2)] == [45, 45]
+    second = services(team.seen("checked", "built")[1]["check"])
+    assert "fetcher" in second and "extractor" not in second
+    serve(3, price=44)
+    assert (await team.check("built"))["product"]["price"] == 44
+    assert [visit.headers["If-None-Match"] for visit in site.visits_to("/built")[:4]] == [None, '"1"', '"2"', '"2"']
+
+
 async def test_validators_are_not_kept_from_a_page_that_could_not_be_read(team, site):
     site.pages["/bare"] = Answer("<title>Kettle</title><h1>Kettle</h1><p>Ask us.</p>", headers={"ETag": '"v1"'})
     await team.put(**watch(site, "bare"))

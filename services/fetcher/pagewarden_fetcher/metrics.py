@@ -12,4 +12,5 @@ BROWSER_CLOSES = Counter("pagewarden_browser_closes", "Times that Chromium was g
 HOST_WAITS = Counter("pagewarden_host_waits", "Jobs sent away until their host's turn")
 HOST_BUSY = Counter("pagewarden_host_busy", "Jobs whose host's turn could not come before their deadline")
 HOST_BACKOFFS = Counter("pagewarden_host_backoffs", "Times that a host was left alone after it objected")
+UNCHANGED = Counter("pagewarden_unchanged_pages", "Pages that were not sent on, by what showed them unchanged", ["by"])
 SHARED_FETCHES = Counter("pagewarden_shared_fetches", "Checks that were served by the fetch of another")

@@ -1,12 +1,26 @@
 """The fetcher's step in a check."""
 
+import asyncio
 import time
 from functools import partial
 
-from pagewarden.contracts.messages import Check, Comparison, ConsultJob, Errand, ExtractJob, FetchJob, Picture, Result
+from pagewarden.contracts.engine_version import engine_version
+from pagewarden.contracts.messages import (
+    Check,
+    Comparison,
+    ConsultJob,
+    Errand,
+    ExtractJob,
+    FetchJob,
+    Memo,
+    Picture,
+    Result,
+)
 from pagewarden.contracts.snapshot import Snapshot
 from pagewarden.digests import digest
 from pagewarden.errors import PageError
+from pagewarden.markup.normalise import is_unchanged
+from pagewarden_fetcher import metrics
 from pagewarden_fetcher.fetcher import Fetcher
 from pagewarden_fetcher.sharing import SharedFetches, share_key
 
@@ -30,9 +44,17 @@ class FetchStage:
         # A list's first page says nothing about its later ones, nor a shell about what it renders.
         comparable = job.pool == "http" and check.request.max_pages == 1
         body_digest = digest(first.url, first.content_type or "", first.framed or first.body) if comparable else None
-        if memo and (first.status == _NOT_MODIFIED or body_digest == memo.body_digest):
+        if memo and first.status == _NOT_MODIFIED:
+            metrics.UNCHANGED.labels("not_modified").inc()
             return Result(check=check, sighting=None, next_pool=job.pool)
-        return ExtractJob(check=check, snapshots=snapshots, at=time.time(), body_digest=body_digest)
+        if memo and body_digest and (by := await _unchanged_by(memo, first, body_digest)):
+            metrics.UNCHANGED.labels(by).inc()
+            memo = memo.model_copy(update={"body_digest": body_digest, "validators": first.validators})
+            return Result(check=check, sighting=None, memo=memo, next_pool=job.pool)
+        compared = memo.page.digest if memo and memo.page and body_digest else None
+        return ExtractJob(
+            check=check, snapshots=snapshots, at=time.time(), body_digest=body_digest, differs_from=compared
+        )
 
     async def _pages(self, job: FetchJob) -> list[Snapshot]:
         check, key = job.check, share_key(job)
@@ -59,6 +81,16 @@ class FetchStage:
         except PageError:
             return None
         return Picture(media_type="image/jpeg", data=pages[0].screenshot) if pages[0].screenshot else None
+
+
+async def _unchanged_by(memo: Memo, page: Snapshot, body_digest: str) -> str | None:
+    """What shows that the last reading stands. The second test is the one by which the extractor uses its cache."""
+    if body_digest == memo.body_digest:
+        return "same_bytes"
+    # The rules for what is read are those of the engine that made the digest.
+    if memo.page and memo.engine == engine_version() and await asyncio.to_thread(is_unchanged, page, memo.page):
+        return "same_but_tokens"
+    return None
 
 
 def _after_failure(job: FetchJob, error: PageError) -> Result | Comparison | FetchJob:

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from pagewarden.contracts.envelope import envelope
 from pagewarden.contracts.events import BaseEvent, Checked, Notice
-from pagewarden.contracts.messages import Check, Deleted, FetchJob, Finished, Result, Sighting, Ticket
+from pagewarden.contracts.messages import Check, Deleted, FetchJob, Finished, Memo, Result, Sighting, Ticket
 from pagewarden.contracts.reading import FieldReading
 from pagewarden.contracts.summary import Change
 from pagewarden.contracts.watch import Watch
@@ -152,7 +152,7 @@ class Recorder:
 
     def _decide(self, watch: Watch, state: WatchState, result: Result) -> WatchState | FetchJob:
         check, now = result.check, time.time()
-        sighting = result.sighting or _seen_again(state, now)
+        sighting = result.sighting or _seen_again(state, result.memo, now)
         if sighting is None:
             return FetchJob.first(check.again("check", None))
         decided = decide(watch, state, check, sighting, now, self._settings.failures_before_notice)
@@ -194,9 +194,10 @@ def _finished(check: Check, ticket: Ticket) -> Finished:
     return Finished(team=check.scope.team, ticket=ticket, started=check.started)
 
 
-def _seen_again(state: WatchState, now: float) -> Sighting | None:
+def _seen_again(state: WatchState, memo: Memo | None, now: float) -> Sighting | None:
     """The reading of a page that has not changed, if it is still at hand."""
-    return state.last.model_copy(update={"at": now}) if state.last and state.last.memo else None
+    last = state.last
+    return last.model_copy(update={"at": now, "memo": memo or last.memo}) if last and last.memo else None
 
 
 def _within_limit(result: Result, limit: int) -> Result:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pagewarden.digests import digest
 
 _PACKAGE = Path(__file__).parent.parent
-_FOLDERS = ("extraction", "values")
+_FOLDERS = ("extraction", "markup", "values")
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from pagewarden.contracts.engine_version import engine_version
+from pagewarden.contracts.page_digest import PageDigest
 from pagewarden.contracts.reading import Reading, RepairNote
 from pagewarden.contracts.request import ReadRequest
 from pagewarden.contracts.scope import Scope
@@ -65,6 +66,7 @@ class Memo(BaseModel, frozen=True):
     recipe: str | None
     read_at: float
     engine: str = Field("", description="The version of the engine that read it")
+    page: PageDigest | None = Field(None, description="What may differ. Unset: nothing")
 
 
 class Sighting(BaseModel, frozen=True):
@@ -159,12 +161,15 @@ class Fetched(CheckMessage, frozen=True):
                 recipe=reading.recipe,
                 read_at=self.at,
                 engine=engine_version(),
+                page=reading.page_digest,
             )
         has_more = self.snapshots[-1].has_more
         return Sighting(reading=reading, method=first.method, url=first.url, at=self.at, memo=memo, has_more=has_more)
 
 
 class ExtractJob(Fetched, frozen=True):
+    differs_from: str | None = Field(None, description="A page digest with which the fetcher has compared it already")
+
     @property
     def queue(self) -> QueueName:
         return "extract"
@@ -218,6 +223,7 @@ FetchJob.model_rebuild()
 class Result(CheckMessage, frozen=True):
     type: Literal["result"] = "result"
     sighting: Sighting | None = Field(description="Unset when the page is as the job's memo remembers it")
+    memo: Memo | None = Field(None, description="If so, the memo with the bytes and validators that the page has now")
     next_pool: Pool
     retry: bool = Field(False, description="It failed for want of room on the bus, so the next check comes soon")
 

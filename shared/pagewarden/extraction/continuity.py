@@ -4,10 +4,10 @@ from difflib import SequenceMatcher
 from enum import Enum
 
 from pagewarden.digests import digest
-from pagewarden.extraction.documents.likeness import coverage, tokens
 from pagewarden.extraction.result import Expectation
 from pagewarden.extraction.sketch import share_kept, words_in
 from pagewarden.records.known_page import Item, Sketch
+from pagewarden.values.likeness import coverage, tokens
 
 # In words of content. A tiny page may say something wholly new at any time; an outage notice is short.
 _TINY = 8

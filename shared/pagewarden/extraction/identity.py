@@ -8,7 +8,6 @@ from pagewarden.errors import PageError
 from pagewarden.extraction.continuity import Break, break_in
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.heading import heading_text, titles
-from pagewarden.extraction.documents.likeness import path_steps, same_path, split_url, tokens
 from pagewarden.extraction.documents.nodes import text_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -17,6 +16,7 @@ from pagewarden.extraction.result import Expectation
 from pagewarden.extraction.sketch import opening_words
 from pagewarden.extraction.witnesses.declared import main_things
 from pagewarden.records.known_page import Sketch
+from pagewarden.values.likeness import path_steps, same_path, split_url, tokens
 from pagewarden.values.vocabulary import fold, matcher
 
 _GONE_STATUSES = (404, 410)

@@ -12,7 +12,6 @@ from pagewarden.digests import digest
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.formats.html import HtmlPage
 from pagewarden.extraction.documents.heading import around_heading, heading_text, titles
-from pagewarden.extraction.documents.likeness import coverage, likeness, tokens
 from pagewarden.extraction.documents.nodes import lineage
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -20,6 +19,7 @@ from pagewarden.extraction.fields import Context
 from pagewarden.extraction.result import PHOTO, FieldResult
 from pagewarden.extraction.witnesses.declared import main_things
 from pagewarden.records.known_page import Item, Sketch
+from pagewarden.values.likeness import coverage, likeness, tokens
 from pagewarden.values.vocabulary import fold, matcher
 
 _SAMPLE = 48

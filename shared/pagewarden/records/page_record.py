@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, Field, JsonValue
 
 from pagewarden.contracts.document import Document, Migration
+from pagewarden.contracts.page_digest import PageDigest
 from pagewarden.contracts.reading import Reading
 from pagewarden.contracts.request import KindName, ReadRequest
 from pagewarden.contracts.snapshot import Snapshot
@@ -45,35 +46,20 @@ class PageHistory(BaseModel, frozen=True):
     fields: dict[str, FieldHistory]
 
 
-class RecordFilter(BaseModel, frozen=True):
-    """Picks an item's objects out of script state: those with one of the keys, and one of the names or ids."""
-
-    names: list[str]
-    ids: list[str]
-    keys: list[str]
-
-
-class ScriptUse(BaseModel):
-    """What an extraction asked of a page's scripts."""
-
-    source: bool = Field(False, description="The page's source was searched, comments and all")
-    everything: bool = False
-    currency: bool = False
-    records: list[RecordFilter] = []
-
-
-class PageCache(BaseModel, frozen=True):
+class PageCache(PageDigest, frozen=True):
     """A reading, and what must be the same for it to stand. It can be lost at no cost but time."""
 
     key: str = Field(description="Digest of the engine, the request and the recipe")
-    digest: str = Field(description="Of the page, without what the fields below let differ")
-    is_verbatim: bool = Field(False, description="Nothing may differ")
-    script_use: ScriptUse = ScriptUse()
-    scripts: list[str | None] = Field([], description="A digest of each script that was not read; None if it was")
-    free_figures: list[tuple[int, int]] = Field([], description="Stretches of the markup whose digits were not read")
     reading: Reading
     sketch: Sketch | None = None
     notes: dict[str, Notes] = Field({}, description="By digest, the watches' notes that give it, and what each becomes")
+
+    @property
+    def page_digest(self) -> PageDigest | None:
+        """None if only the very same bytes would do."""
+        return (
+            None if self.is_verbatim else PageDigest(**{name: getattr(self, name) for name in PageDigest.model_fields})
+        )
 
 
 class PageRecord(Document, frozen=True):

@@ -20,7 +20,8 @@ NOISE = """<!-- 12 ms --><input type="hidden" name="csrf_token" value="8fk2"><me
 FAR = f"""{ABOUT}<p>EAN: 4006381333930</p>{ABOUT}<p>Stock: 0</p>{ABOUT}<h2>Copper Kettle 2</h2>{ABOUT}
 <p hidden class="c1">Sold out</p><span class="sku">1</span>{ABOUT}{cards("$5.00", "$6.00")}{ABOUT}<p>12 looking</p>"""
 STATE = {"name": "Copper Kettle", "price": "59.00", "inStock": True, "sku": "K-100"}
-STYLE = "<style>.c1{display:none}.c2{text-decoration:line-through}</style>"
+RESOURCES = ['<link rel="stylesheet" href="/a1.css">', '<script async src="/b2.js" data-visit="3"></script>']
+STYLE = f"{RESOURCES[0]}<style nonce='x1'>.c1{{display:none}}.c2{{text-decoration:line-through}}</style>{RESOURCES[1]}"
 OFFER = f'<p class="price"><del>$80.00</del> $59.00 <b>-26%</b></p><p>Only 3 left</p>{BUY}'
 ROWS = "<table><tr><th>Weight</th><td>12 kg</td></tr><tr><th>Delivery</th><td>3 days</td></tr></table>"
 TAUGHT = {"fields": {"weight": "number"}, "examples": {"weight": 12}}
@@ -53,6 +54,7 @@ SCRIPTS = [
     'var t = "<!-- <script>"',
 ]
 PIECES = ["Sold out", "$49.00", "<p>SKU: K-7</p>", BUY, "<del>", "</div>", " hidden", '"', "<!--", "-->", "<script>"]
+ELEMENTS = [*RESOURCES, *(f"<script>{text}</script>" for text in SCRIPTS)]
 
 # Each is a pattern, and what one of its matches may be replaced with.
 EDITS = [
@@ -62,6 +64,7 @@ EDITS = [
     (r"(?<=<!--).*?(?=-->)", st.sampled_from(["", " 31 ms ", *PIECES])),
     (r'(?<==")[^"]*', st.sampled_from(["", "c1", "c2", "price", "copper-kettle", "9zz"])),
     (r"(?<=>)|(?=>)", st.sampled_from(PIECES)),
+    (r"(?=<(?:script|link|style|/head|/div)\b)", st.sampled_from(ELEMENTS)),
     (r"<[^<>]*>|[A-Za-z]+", st.just("")),
 ]
 edits = st.one_of(st.tuples(st.just(pattern), st.integers(0, 500), new) for pattern, new in EDITS)
@@ -105,6 +108,7 @@ def test_the_cache_changes_no_reading(watch, steps):
     ("markup", "old", "new"),
     [
         (f"<script data-product='{json.dumps(STATE)}'></script>", "59.00", "49.00"),
+        (f'{OFFER}<link rel="preload" href="/pay.js?currency=CAD">', "CAD", "AUD"),
         (f'{OFFER}<script src="/pay.js?currency=CAD"></script>', "CAD", "AUD"),
     ],
 )

@@ -10,9 +10,9 @@ from pagewarden.extraction.amounts.roles import page_amounts
 from pagewarden.extraction.documents.data import Datum
 from pagewarden.extraction.documents.nodes import name_words
 from pagewarden.extraction.documents.page import Page
-from pagewarden.extraction.documents.state import plain_key
 from pagewarden.extraction.objections import Placement
 from pagewarden.values.currency import declared_currency, listed, local_currency, units_to_a_euro
+from pagewarden.values.likeness import plain_key
 from pagewarden.values.locale import SiteLocale
 from pagewarden.values.money import find_amounts
 

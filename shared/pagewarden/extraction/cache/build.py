@@ -6,23 +6,23 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
 
-from pagewarden.digests import digest, digest_of_data
-from pagewarden.extraction.cache.normalise import TOKEN_NAME, NormalisedHtml
+from pagewarden.digests import digest_of_data
 from pagewarden.extraction.cache.validate import cache_key
 from pagewarden.extraction.classify import settled_kind
 from pagewarden.extraction.documents.formats.html import HtmlPage
 from pagewarden.extraction.documents.heading import titles
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
-from pagewarden.extraction.documents.state import is_read, script_use
+from pagewarden.extraction.documents.state import script_use
 from pagewarden.extraction.fields import unparsed_texts
 from pagewarden.extraction.kinds.catalogue import KINDS
 from pagewarden.extraction.result import Extraction
+from pagewarden.markup.normalise import TOKEN_NAME, NormalisedHtml, digest_of
 from pagewarden.records.known_page import Notes
 from pagewarden.records.page_record import PageCache, PageHistory, PageRecord
 from pagewarden.records.recipe import Recipe
 
-_LARGEST_READING = 200_000
+_LARGEST_READING = 500_000
 _MOST_NOTES = 32
 # In characters. No rule looks further from a claim than the small box around it.
 _REACH = 600
@@ -37,24 +37,15 @@ def cache_of(extraction: Extraction, recipe: Recipe, history: PageHistory) -> Pa
     reading = extraction.reading.model_copy(update={"recipe": history.recipe})
     if request.debug or extraction.is_misdirected or len(reading.model_dump_json()) > _LARGEST_READING:
         return None
-    key, normalised = cache_key(page, request, recipe), NormalisedHtml(page.markup)
-    cache = partial(PageCache, key=key, reading=reading, sketch=extraction.sketch)
-    if (
-        not isinstance(page, HtmlPage)
-        or not _is_parsed_alike(page, normalised)
-        or _may_read_what_is_left_out(extraction)
-    ):
-        return cache(digest=digest(page.snapshot.body), is_verbatim=True)
-    use = script_use(page)
-    scripts = [
-        None if b"ld+json" in each.name.lower() or is_read(each.text.decode(), use) else each.digest
-        for each in normalised.scripts
-    ]
+    cache = partial(PageCache, key=cache_key(page, request, recipe), reading=reading, sketch=extraction.sketch)
+    use, may_differ = script_use(page), isinstance(page, HtmlPage) and not _may_read_what_is_left_out(extraction)
+    if not (may_differ and _is_parsed_alike(page, normalised := NormalisedHtml(page.source, use))):
+        return cache(digest=digest_of(page.snapshot, page.snapshot.body), is_verbatim=True)
     kind = settled_kind(request, recipe, history)
     is_taught = request.fields or request.examples or any(each.memory.is_taught for each in extraction.fields.values())
     free = _free_figures(extraction, normalised) if kind and KINDS[kind].reads_figures_locally and not is_taught else []
-    whole = normalised.digest((place for place, known in enumerate(scripts) if known is None), free)
-    return cache(digest=whole, script_use=use, scripts=scripts, free_figures=free)
+    whole = digest_of(page.snapshot, normalised.markup, free)
+    return cache(digest=whole, script_use=use, unread_scripts=normalised.unread_scripts, free_figures=free)
 
 
 def for_notes(cache: PageCache, last: PageRecord | None, before: Notes, after: Notes) -> PageCache:
@@ -68,7 +59,7 @@ def for_notes(cache: PageCache, last: PageRecord | None, before: Notes, after: N
 def _is_parsed_alike(page: Page, normalised: NormalisedHtml) -> bool:
     """Whether the parser met the same scripts. If not, some text was taken for one, or one was passed over."""
     parsed = [script.text().count("<") for script in page.tree.tags("script")]
-    return parsed == [script.text.count(b"<") for script in normalised.scripts]
+    return parsed == normalised.script_tags
 
 
 def _may_read_what_is_left_out(extraction: Extraction) -> bool:
@@ -78,7 +69,7 @@ def _may_read_what_is_left_out(extraction: Extraction) -> bool:
         if is_pointed_at and not result.verdict.winner:
             return True
         for origin in (claim.origin for claim in result.verdict.claims if claim.origin.source in ("dom", "meta")):
-            if origin.node and (origin.node.tag == "script" or _TOKEN.match(origin.node.attrs.sget("name"))):
+            if origin.node and (origin.node.tag in ("script", "link") or _TOKEN.match(origin.node.attrs.sget("name"))):
                 return True
     return script_use(extraction.page).source
 

@@ -4,9 +4,8 @@ from pagewarden.contracts.engine_version import engine_version
 from pagewarden.contracts.reading import Reading
 from pagewarden.contracts.request import ReadRequest
 from pagewarden.digests import digest
-from pagewarden.extraction.cache.normalise import NormalisedHtml
 from pagewarden.extraction.documents.page import Page
-from pagewarden.extraction.documents.state import is_read
+from pagewarden.markup.normalise import is_unchanged
 from pagewarden.records.page_record import PageRecord
 from pagewarden.records.recipe import Recipe
 
@@ -15,14 +14,13 @@ _FRESH_FOR = 7 * 86400
 
 
 def cache_key(page: Page, request: ReadRequest, recipe: Recipe) -> str:
-    """A digest of all that a reading depends on, apart from the page's body."""
-    snapshot = page.snapshot
+    """A digest of all that a reading depends on, apart from the page."""
     # A version's fields are only ever added to, and so are the answers of a model.
     layouts = [(each.number, [(n, f.model_answers) for n, f in each.fields.items()]) for each in recipe.layouts]
     return digest(
         engine_version(),
         request.model_dump_json(include={"url", "kind", "fields", "examples", "ignore", "keep"}),
-        repr((layouts, type(page).__name__, snapshot.status, snapshot.content_type, snapshot.language)),
+        repr((layouts, type(page).__name__)),
     )
 
 
@@ -31,13 +29,6 @@ def cached_reading(page: Page, request: ReadRequest, recipe: Recipe, record: Pag
     cache = record.cache
     if not cache or request.debug or abs(now - record.at) > _FRESH_FOR or cache.key != cache_key(page, request, recipe):
         return None
-    if page.snapshot.lost_frames:  # whether that spoils a reading depends on each watch's past
+    if not is_unchanged(page.snapshot, cache):
         return None
-    if cache.is_verbatim:
-        return cache.reading if digest(page.snapshot.body) == cache.digest else None
-    html = NormalisedHtml(page.markup)
-    read = [place for place, known in enumerate(cache.scripts) if known is None]
-    if len(html.scripts) != len(cache.scripts) or html.digest(read, cache.free_figures) != cache.digest:
-        return None
-    changed = (new for new, known in zip(html.scripts, cache.scripts, strict=True) if known not in (None, new.digest))
-    return None if any(is_read(script.text.decode(), cache.script_use) for script in changed) else cache.reading
+    return cache.reading.model_copy(update={"page_digest": cache.page_digest})

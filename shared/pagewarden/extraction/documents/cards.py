@@ -7,9 +7,9 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.heading import around_heading, heading_text
-from pagewarden.extraction.documents.likeness import coverage, likeness, path_steps, same_path
 from pagewarden.extraction.documents.nodes import HEADING_TAGS, siblings
 from pagewarden.extraction.documents.page import Page
+from pagewarden.values.likeness import coverage, likeness, path_steps, same_path
 from pagewarden.values.money import find_amounts, might_hold_amount
 from pagewarden.values.vocabulary import fold, matcher
 

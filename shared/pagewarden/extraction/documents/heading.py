@@ -4,11 +4,11 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.declarations import things
-from pagewarden.extraction.documents.likeness import coverage, likeness, path_steps, tokens
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import lineage, text_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
+from pagewarden.values.likeness import coverage, likeness, path_steps, tokens
 
 _MOST_HEADINGS = 60
 _LONGEST_HEADING = 400

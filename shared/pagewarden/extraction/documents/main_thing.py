@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 from pagewarden.extraction.documents.data import Datum, Origin
 from pagewarden.extraction.documents.declarations import things
 from pagewarden.extraction.documents.heading import around_heading, heading_text, titles
-from pagewarden.extraction.documents.likeness import coverage, likeness, path_steps, same_path, split_url
 from pagewarden.extraction.documents.nodes import word_set
 from pagewarden.extraction.documents.page import Page
+from pagewarden.values.likeness import coverage, likeness, path_steps, same_path, split_url
 
 # Properties that lead from the main thing to others.
 _ASIDES = word_set(

@@ -9,13 +9,13 @@ from pagewarden.extraction.amounts.finding import ShownAmount
 from pagewarden.extraction.amounts.roles import AmountCheck, card_amounts
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.data import Origin
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.nodes import HEADING_TAGS, contains, lineage_below, names_of, text_of
 from pagewarden.extraction.documents.prose import prose
 from pagewarden.extraction.documents.regions import is_named
 from pagewarden.extraction.list_claims import ListItem
 from pagewarden.extraction.lists.cards import ListedCard
 from pagewarden.extraction.lists.groups import Card
+from pagewarden.values.likeness import coverage
 from pagewarden.values.money import find_amounts
 from pagewarden.values.stock import is_buy_control
 from pagewarden.values.text import clean_text

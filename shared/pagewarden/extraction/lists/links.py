@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, unquote
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.extraction.documents.likeness import split_url
 from pagewarden.extraction.documents.nodes import name_words
 from pagewarden.extraction.documents.page import Page
+from pagewarden.values.likeness import split_url
 from pagewarden.values.url import absolute_url, item_key
 from pagewarden.values.vocabulary import load, matcher
 

@@ -10,14 +10,14 @@ from pagewarden.extraction.documents.cards import is_strip_heading
 from pagewarden.extraction.documents.data import Datum, Origin
 from pagewarden.extraction.documents.declarations import things
 from pagewarden.extraction.documents.formats.feed import entries_of
-from pagewarden.extraction.documents.likeness import split_url
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import name_words
 from pagewarden.extraction.documents.page import Page
-from pagewarden.extraction.documents.state import all_records, blobs, datum_at, plain_key
+from pagewarden.extraction.documents.state import all_records, blobs, datum_at
 from pagewarden.extraction.list_claims import ListClaim, ListItem, Subject, list_claim
 from pagewarden.extraction.lists.links import target_of
 from pagewarden.extraction.witnesses.state import state_strength
+from pagewarden.values.likeness import plain_key, split_url
 from pagewarden.values.money import declared_amount
 from pagewarden.values.text import declared_text
 from pagewarden.values.vocabulary import fold, load, matcher

@@ -10,7 +10,6 @@ from pagewarden.extraction.claims import Claim, Value
 from pagewarden.extraction.documents.data import Datum, Origin
 from pagewarden.extraction.documents.heading import main_headings
 from pagewarden.extraction.documents.labels import label_key
-from pagewarden.extraction.documents.likeness import coverage, likeness
 from pagewarden.extraction.documents.nodes import contains, name_words
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -36,6 +35,7 @@ from pagewarden.extraction.recipes.locate.reading import claim_at, claim_of_datu
 from pagewarden.extraction.recipes.locate.selectors import counts_from_the_end, is_positional
 from pagewarden.extraction.recipes.locators import IN_THE_TREE, locations_at
 from pagewarden.records.recipe import FieldRecipe, Fingerprint, Locator, RowKey
+from pagewarden.values.likeness import coverage, likeness
 
 # The evidence that a value needs, and its lead over any other.
 _ENOUGH = 3.0

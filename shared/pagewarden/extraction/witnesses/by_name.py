@@ -23,7 +23,7 @@ from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import children, name_words, text_of, word_set
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.regions import why_unseen
-from pagewarden.extraction.documents.state import all_records, datum_at, plain_key
+from pagewarden.extraction.documents.state import all_records, datum_at
 from pagewarden.extraction.fields import Context, Field, Kind
 from pagewarden.extraction.objections import Scale
 from pagewarden.extraction.parsers import PARSERS, Parser
@@ -32,6 +32,7 @@ from pagewarden.extraction.witnesses.declared import claims_from, main_things
 from pagewarden.extraction.witnesses.layout import LABEL_STRENGTH, beside_labels
 from pagewarden.extraction.witnesses.rules import nobody_wins
 from pagewarden.extraction.witnesses.state import STATE_STRENGTH, at_keys, item_records
+from pagewarden.values.likeness import plain_key
 from pagewarden.values.vocabulary import load
 
 _LONGEST_LIST = 20_000

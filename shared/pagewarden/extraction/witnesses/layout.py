@@ -7,9 +7,9 @@ from pagewarden.extraction.claims import LONGEST_SNIPPET, Claim
 from pagewarden.extraction.documents.data import Origin, Visible
 from pagewarden.extraction.documents.heading import heading_text, main_headings
 from pagewarden.extraction.documents.labels import pairs
-from pagewarden.extraction.documents.likeness import likeness
 from pagewarden.extraction.documents.regions import why_unseen
 from pagewarden.extraction.fields import Context, Field, Finder
+from pagewarden.values.likeness import likeness
 from pagewarden.values.vocabulary import matcher
 
 LABEL_STRENGTH = 0.75

@@ -9,13 +9,13 @@ from selectolax.lexbor import LexborNode
 from pagewarden.extraction.claims import Claim
 from pagewarden.extraction.documents.declarations import things
 from pagewarden.extraction.documents.heading import heading_text
-from pagewarden.extraction.documents.likeness import likeness, path_steps, same_path, split_url, tokens
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import lineage, name_words, names_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.regions import Region, region_of
 from pagewarden.extraction.fields import Context
 from pagewarden.extraction.objections import Objection
+from pagewarden.values.likeness import likeness, path_steps, same_path, split_url, tokens
 from pagewarden.values.url import absolute_url
 from pagewarden.values.vocabulary import matcher, phrases
 

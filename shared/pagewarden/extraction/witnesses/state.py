@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from pagewarden.contracts.page_digest import RecordFilter
 from pagewarden.extraction.claims import Claim
 from pagewarden.extraction.documents.data import Datum
 from pagewarden.extraction.documents.heading import heading_text, titles
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.page import Page
-from pagewarden.extraction.documents.state import all_records, datum_at, plain_key, records_like
+from pagewarden.extraction.documents.state import all_records, datum_at, records_like
 from pagewarden.extraction.fields import Context, Field, Finder
 from pagewarden.extraction.witnesses.declared import claims_from, main_things
-from pagewarden.records.page_record import RecordFilter
+from pagewarden.values.likeness import plain_key
 
 STATE_STRENGTH = 0.6
 

@@ -8,7 +8,6 @@ from pagewarden.extraction.claims import CORROBORATING, Candidate, Claim, Ruling
 from pagewarden.extraction.documents.data import Origin
 from pagewarden.extraction.documents.declarations import things
 from pagewarden.extraction.documents.heading import around_heading, main_headings, titles
-from pagewarden.extraction.documents.likeness import likeness, split_url, tokens
 from pagewarden.extraction.documents.nodes import children, lineage, names_of, text_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -23,6 +22,7 @@ from pagewarden.extraction.witnesses.main_text import main_text, text_notes
 from pagewarden.extraction.witnesses.named import named
 from pagewarden.extraction.witnesses.rules import declared_then_shown, shown_wins
 from pagewarden.extraction.witnesses.state import state
+from pagewarden.values.likeness import likeness, split_url, tokens
 from pagewarden.values.text import clean_text, text_key
 from pagewarden.values.vocabulary import fold, load, matcher
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.heading import heading_text, main_headings
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nearness import (
     distance,
@@ -26,6 +25,7 @@ from pagewarden.extraction.fields import unparsed_texts
 from pagewarden.extraction.kinds.product.controls import Control, buy_controls, is_in_picker, submit_buttons
 from pagewarden.extraction.kinds.product.price import price_claims
 from pagewarden.extraction.objections import AmountRole
+from pagewarden.values.likeness import coverage
 from pagewarden.values.money import find_amounts
 from pagewarden.values.stock import is_buy_control, stock_from_text
 from pagewarden.values.vocabulary import fold, matcher

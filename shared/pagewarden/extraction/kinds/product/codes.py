@@ -6,12 +6,12 @@ from itertools import islice
 
 from pagewarden.extraction.claims import Candidate, Claim, Ruling
 from pagewarden.extraction.documents.data import Origin
-from pagewarden.extraction.documents.likeness import split_url
 from pagewarden.extraction.documents.nodes import text_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.regions import why_elsewhere, why_unseen
 from pagewarden.extraction.fields import Context, Field, declaration_wins, the_only
 from pagewarden.extraction.witnesses.layout import LABEL_STRENGTH
+from pagewarden.values.likeness import split_url
 
 _NAMED_STRENGTH = 0.6
 _FORM_STRENGTH = 0.55

@@ -3,7 +3,6 @@
 import re
 
 from pagewarden.extraction.claims import CORROBORATING, SURE
-from pagewarden.extraction.documents.likeness import path_steps
 from pagewarden.extraction.documents.nodes import word_set
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.shops import has_a_cart
@@ -44,6 +43,7 @@ from pagewarden.extraction.witnesses.photos import shows_the_item
 from pagewarden.extraction.witnesses.rules import shown_wins
 from pagewarden.extraction.witnesses.state import item_records, state
 from pagewarden.values.gtin import gtin_key, parse_gtin
+from pagewarden.values.likeness import path_steps
 from pagewarden.values.stock import stock_from_declared
 from pagewarden.values.vocabulary import fold, matcher, phrases
 

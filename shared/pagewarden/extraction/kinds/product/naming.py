@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from pagewarden.extraction.claims import Claim
 from pagewarden.extraction.documents.heading import heading_text, titles
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.fields import Context, Field
 from pagewarden.extraction.witnesses.declared import declared
+from pagewarden.values.likeness import coverage
 
 _BEFORE_A_SLOGAN = re.compile(r" [|–—•] |: ")
 _IS_THE_TITLE = 0.9

@@ -11,7 +11,6 @@ from pagewarden.extraction.claims import Claim
 from pagewarden.extraction.documents.data import Datum
 from pagewarden.extraction.documents.declarations import things
 from pagewarden.extraction.documents.heading import heading_text
-from pagewarden.extraction.documents.likeness import likeness, path_steps, same_path
 from pagewarden.extraction.documents.main_thing import group_of
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.page import Page
@@ -21,6 +20,7 @@ from pagewarden.extraction.kinds.product import WORDS
 from pagewarden.extraction.kinds.product.pickers import asked_for, parameters, plain_id
 from pagewarden.extraction.parsers import parse_money
 from pagewarden.extraction.witnesses.declared import claims_from, main_things
+from pagewarden.values.likeness import likeness, path_steps, same_path
 from pagewarden.values.stock import stock_from_declared
 from pagewarden.values.vocabulary import phrases
 

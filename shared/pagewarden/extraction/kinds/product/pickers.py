@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl
 from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.appearance import look_of
-from pagewarden.extraction.documents.likeness import same_path, split_url
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nearness import distance, heading_runs, run_of
 from pagewarden.extraction.documents.nodes import children, lineage, name_words, names_of
@@ -19,6 +18,7 @@ from pagewarden.extraction.documents.regions import why_elsewhere
 from pagewarden.extraction.fields import Context, unparsed_texts
 from pagewarden.extraction.kinds.product import WORDS
 from pagewarden.extraction.kinds.product.controls import is_in_picker
+from pagewarden.values.likeness import same_path, split_url
 from pagewarden.values.vocabulary import fold, matcher
 
 _REACH = 80  # pieces of text from the heading

@@ -9,7 +9,6 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.amounts.finding import ShownAmount
 from pagewarden.extraction.documents.heading import heading_text
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nearness import distance, heading_runs, run_of, small_boxes
 from pagewarden.extraction.documents.nodes import lineage, names_of
@@ -18,6 +17,7 @@ from pagewarden.extraction.documents.prose import prose
 from pagewarden.extraction.documents.regions import why_unseen
 from pagewarden.extraction.kinds.product.controls import buy_controls, submit_buttons
 from pagewarden.extraction.objections import AmountRole, Placement
+from pagewarden.values.likeness import coverage
 from pagewarden.values.stock import stock_from_text
 from pagewarden.values.vocabulary import fold, matcher
 

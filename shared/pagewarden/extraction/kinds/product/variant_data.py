@@ -13,10 +13,8 @@ from typing import NamedTuple
 import orjson
 
 from pagewarden.extraction.documents.data import Datum, Origin
-from pagewarden.extraction.documents.likeness import same_path
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.regions import why_elsewhere
-from pagewarden.extraction.documents.state import plain_key
 from pagewarden.extraction.fields import Context
 from pagewarden.extraction.kinds.product import WORDS
 from pagewarden.extraction.kinds.product.offers import Offer, all_offers, is_elsewhere, is_new, payable_amounts
@@ -25,6 +23,7 @@ from pagewarden.extraction.kinds.product.settled import Price, settled_price
 from pagewarden.extraction.parsers import parse_url
 from pagewarden.extraction.witnesses.declared import main_things
 from pagewarden.extraction.witnesses.state import at_keys, item_records
+from pagewarden.values.likeness import plain_key, same_path
 from pagewarden.values.stock import stock_from_declared
 from pagewarden.values.text import declared_text, words
 from pagewarden.values.vocabulary import fold, matcher, phrases

@@ -8,7 +8,6 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.appearance import look_of
-from pagewarden.extraction.documents.likeness import same_path
 from pagewarden.extraction.documents.nearness import heading_runs, run_of
 from pagewarden.extraction.documents.nodes import children, lineage, name_words, names_of
 from pagewarden.extraction.documents.page import Page
@@ -19,6 +18,7 @@ from pagewarden.extraction.kinds.product.pickers import Option, Picker, option_o
 from pagewarden.extraction.kinds.product.settled import Price
 from pagewarden.extraction.kinds.product.variant_data import MOST_VARIANTS, Variant, name_key, without_label
 from pagewarden.extraction.parsers import parse_url
+from pagewarden.values.likeness import same_path
 from pagewarden.values.money import find_amounts
 from pagewarden.values.stock import is_buy_control, stock_from_text
 from pagewarden.values.vocabulary import fold, matcher, phrases

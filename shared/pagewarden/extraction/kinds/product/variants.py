@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from pagewarden.extraction.claims import Claim
 from pagewarden.extraction.documents.data import Datum, Origin
-from pagewarden.extraction.documents.likeness import tokens
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import contains, name_words
 from pagewarden.extraction.fields import Context, Field
@@ -26,6 +25,7 @@ from pagewarden.extraction.kinds.product.records import addressed_records, place
 from pagewarden.extraction.objections import Absence, Objection
 from pagewarden.extraction.witnesses.declared import main_things
 from pagewarden.extraction.witnesses.state import item_records
+from pagewarden.values.likeness import tokens
 from pagewarden.values.money import declared_amount, might_hold_amount
 from pagewarden.values.vocabulary import matcher
 

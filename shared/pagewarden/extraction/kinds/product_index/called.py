@@ -3,7 +3,6 @@
 import re
 
 from pagewarden.extraction.documents.declarations import things
-from pagewarden.extraction.documents.likeness import path_steps, split_url
 from pagewarden.extraction.documents.main_thing import main_of
 from pagewarden.extraction.documents.nodes import names_of, word_set
 from pagewarden.extraction.documents.page import Page
@@ -11,6 +10,7 @@ from pagewarden.extraction.documents.regions import is_named
 from pagewarden.extraction.documents.shops import has_a_cart
 from pagewarden.extraction.lists.cards import unpriced_products
 from pagewarden.extraction.lists.index_kind import share_of_page
+from pagewarden.values.likeness import path_steps, split_url
 from pagewarden.values.vocabulary import matcher
 
 # The addresses that common shop software gives a collection.

@@ -1,9 +1,9 @@
 """Where a declaration keeps the facts of a property: on the listing, or on the home that it is about."""
 
 from pagewarden.extraction.documents.data import Datum
-from pagewarden.extraction.documents.state import plain_key
 from pagewarden.extraction.fields import Context, Finder
 from pagewarden.extraction.witnesses.declared import declared, main_things
+from pagewarden.values.likeness import plain_key
 
 _HOLDERS = ("", "mainEntity.", "about.", "itemOffered.", "offers.itemOffered.", "accommodationFloorPlan.")
 

@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl, unquote
 from pagewarden.extraction.claims import Candidate, Claim, Ruling
 from pagewarden.extraction.documents.data import Origin
 from pagewarden.extraction.documents.heading import heading_text, main_headings, titles
-from pagewarden.extraction.documents.likeness import split_url
 from pagewarden.extraction.documents.nodes import name_words
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -17,6 +16,7 @@ from pagewarden.extraction.kinds.realestate.faults import Fault
 from pagewarden.extraction.objections import Objection
 from pagewarden.extraction.parsers import Parser, parse_text
 from pagewarden.extraction.witnesses.lines import claim_in_line, own_lines
+from pagewarden.values.likeness import split_url
 from pagewarden.values.text import text_key
 from pagewarden.values.vocabulary import fold, matcher, meanings
 

@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.claims import Value
 from pagewarden.extraction.documents.labels import LONGEST_LABEL, label_key, pairs
-from pagewarden.extraction.documents.likeness import coverage, likeness
 from pagewarden.extraction.documents.nodes import BLOCK_TAGS, lineage, name_words, siblings, text_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.fields import Field
@@ -21,6 +20,7 @@ from pagewarden.extraction.recipes.locate.selectors import is_positional, select
 from pagewarden.extraction.recipes.wording import FIGURE, Agreement, agreement, is_inflection, words_of
 from pagewarden.records.recipe import FieldRecipe, Fingerprint, Line, Locator
 from pagewarden.values.dates import find_dates
+from pagewarden.values.likeness import coverage, likeness
 from pagewarden.values.vocabulary import matcher, phrases
 
 _ALIKE = 0.5

@@ -8,7 +8,6 @@ from selectolax.lexbor import LexborNode
 from pagewarden.digests import digest
 from pagewarden.extraction.documents.heading import main_headings
 from pagewarden.extraction.documents.labels import LONGEST_LABEL, label_key
-from pagewarden.extraction.documents.likeness import likeness
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import contains, lineage, name_words, names_of, siblings, text_of, word_set
 from pagewarden.extraction.documents.page import Page
@@ -17,6 +16,7 @@ from pagewarden.extraction.recipes.fingerprint.row_context import caption_of, co
 from pagewarden.extraction.recipes.locate.location import TextLocation, runs_in, text_at, texts_beside, words_in
 from pagewarden.extraction.recipes.locate.selectors import stable_names, tag_of
 from pagewarden.records.recipe import Fingerprint
+from pagewarden.values.likeness import likeness
 from pagewarden.values.vocabulary import fold
 
 _WEIGHTS = Weights("pagewarden.extraction.recipes", "fingerprint")

@@ -10,7 +10,6 @@ from selectolax.lexbor import LexborNode
 from pagewarden.extraction.claims import Value
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.heading import main_headings
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.nearness import near_heading, run_of
 from pagewarden.extraction.documents.nodes import HEADING_TAGS, contains, lineage, name_words, names_of
 from pagewarden.extraction.documents.page import Page
@@ -22,6 +21,7 @@ from pagewarden.extraction.recipes.fingerprint.surroundings import label_of
 from pagewarden.extraction.recipes.learn.searches import LONGEST_RUN, SEARCHES, TEXT_ATTRIBUTES
 from pagewarden.extraction.recipes.locate.location import TextLocation, location_of_run, own_runs, text_at, words_in
 from pagewarden.extraction.recipes.locate.reading import claim_at
+from pagewarden.values.likeness import coverage
 
 _MOST_LOCATIONS = 200
 _LEVELS_WIDENED = 3

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.nodes import name_words
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.fields import Field
@@ -10,6 +9,7 @@ from pagewarden.extraction.recipes.locate.data_paths import data_at
 from pagewarden.extraction.recipes.locate.ranks import is_dated, ranked, ranks_for
 from pagewarden.extraction.recipes.wording import Wording, has_words, words_of
 from pagewarden.records.recipe import MINOR_UNITS, WORDED, Locator
+from pagewarden.values.likeness import coverage
 from pagewarden.values.locale import UNKNOWN
 from pagewarden.values.vocabulary import matcher
 

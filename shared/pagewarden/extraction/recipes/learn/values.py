@@ -10,7 +10,6 @@ from pagewarden.errors import PageError
 from pagewarden.extraction.amounts.minor_units import is_whole
 from pagewarden.extraction.claims import MEMORY, Claim, Value
 from pagewarden.extraction.documents.data import Origin
-from pagewarden.extraction.documents.likeness import coverage
 from pagewarden.extraction.documents.nodes import name_words
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.fields import Field
@@ -25,6 +24,7 @@ from pagewarden.extraction.recipes.locate.reading import claim_at, claim_of_datu
 from pagewarden.extraction.recipes.locate.selectors import counts_from_the_end, selected
 from pagewarden.extraction.recipes.locators import locator_for, locators_for
 from pagewarden.records.recipe import MINOR_UNITS, FieldRecipe, Locator
+from pagewarden.values.likeness import coverage
 
 Taught = tuple[FieldRecipe, Claim]
 

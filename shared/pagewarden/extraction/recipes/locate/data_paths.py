@@ -9,10 +9,11 @@ from pagewarden.extraction.documents.declarations import things
 from pagewarden.extraction.documents.main_thing import main_of, meta_data
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.page import Page
-from pagewarden.extraction.documents.state import blobs, plain_key
+from pagewarden.extraction.documents.state import blobs
 from pagewarden.extraction.recipes.locate.ranks import ranked
 from pagewarden.extraction.recipes.wording import has_words
 from pagewarden.records.recipe import MINOR_UNITS, WORDED, Locator
+from pagewarden.values.likeness import plain_key
 from pagewarden.values.locale import UNKNOWN
 
 Steps = list[str | int | dict[str, str]]

@@ -32,6 +32,12 @@ def coverage(part: str, whole: str) -> float:
     return len(wanted & tokens(whole)) / len(wanted) if wanted else 0
 
 
+@lru_cache(maxsize=8192)
+def plain_key(key: str) -> str:
+    """`salePrice`, `sale_price` and `Sale price` are all `saleprice`."""
+    return re.sub(r"[\W_]+", "", key).lower()
+
+
 def split_url(url: str) -> SplitResult:
     """A malformed address has no parts."""
     try:
