@@ -113,3 +113,29 @@ def test_a_requests_own_field_takes_the_place_of_the_title_or_the_links():
 
 def test_an_article_has_its_text():
     assert page(f"<nav>{MENU}</nav><article>{DOCUMENT}</article>", kind="article").values["text"] == TEXT
+
+
+def without_scripts(heading, text):
+    return f"<title>Pool - Town</title><body><div id=app></div><noscript>{MENU}<h1>{heading}</h1>{text}</noscript>"
+
+
+def test_a_page_that_is_only_in_noscript_is_read_there():
+    posts = [f"Post {number}. {PROSE}" for number in range(3)]
+    markup = without_scripts("Pool", "".join(f"<p>{post}</p>" for post in posts))
+    assert page(markup).values["text"].split("\n") == ["Pool", *posts]
+    assert page(markup + DOCUMENT).values["text"] == TEXT
+    assert page(markup, snapshot={"method": "browser"}).values["text"] is None
+
+
+@pytest.mark.parametrize(
+    ("heading", "text"),
+    [("Pool", "Turn scripts on."), ("Pool", f"Turn JavaScript on. {PROSE * 3}"), ("Your browser is old", PROSE * 3)],
+)
+def test_a_plea_to_turn_scripts_on_is_not_the_page(heading, text):
+    assert page(without_scripts(heading, f"<p>{text}</p>")).values["text"] is None
+
+
+def test_what_is_only_announced_to_a_screen_reader_is_set_aside():
+    spoken = '<div aria-live="assertive" style="position: absolute; clip: rect(0 0 0 0)">Town</div>'
+    text = page(f'{DOCUMENT}<div aria-live="polite">Open</div>{spoken}').fields["text"]
+    assert (text.value, text.text_notes.aside) == (f"{TEXT}\nOpen", ["Town"])

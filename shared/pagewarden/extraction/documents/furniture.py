@@ -26,6 +26,7 @@ _SHORTEST_COPY = 60
 _LINES_OF_A_CHOICE, _LEVELS_OF_A_FILTER = 2, 5
 # The document is the smallest box with the heading and this share of the text that is not in links.
 _DOCUMENT = 0.75
+_SPOKEN = "[aria-live]:is([style*='clip:'], .sr-only, .visually-hidden, .screen-reader-text)"
 _NO_LINE = Line()
 _FIGURE = re.compile(r"\d")
 _PLACE_ON_THE_PAGE = re.compile(r"#[^/!]")
@@ -41,7 +42,7 @@ def _total(amounts: Iterable[int]) -> Callable[[int, int], int]:
 def unmarked_furniture(page: Page, text: TextLines, *, has_main: bool) -> set[int]:
     """The numbers of the lines to set aside. `has_main` says that the page marks its main part."""
     furniture = _Furniture(page, text, has_main=has_main)
-    aside = _numbers_in(chain(furniture.stretches(), _filters(page, text)))
+    aside = _numbers_in(chain(furniture.stretches(), _filters(page, text), _announcements(page, text)))
     return aside | _numbers_in(furniture.copies(aside))
 
 
@@ -59,6 +60,12 @@ def _filters(page: Page, text: TextLines) -> Iterator[tuple[int, int]]:
             around = islice(lineage(node), _LEVELS_OF_A_FILTER)
             if any(is_named(names_of(each), "page_parts", "filters") for each in around if each.tag != "body"):
                 yield first, end
+
+
+def _announcements(page: Page, text: TextLines) -> Iterator[tuple[int, int]]:
+    """What is only spoken by a screen reader as it happens, such as the title of the page that has just loaded."""
+    spoken = {node.mem_id for node in page.body.css(_SPOKEN)}
+    return ((first, end) for node, first, end in text.blocks if spoken and node.mem_id in spoken)
 
 
 class _Furniture:

@@ -7,12 +7,15 @@ from zlib import crc32
 
 from selectolax.lexbor import LexborNode
 
+from pagewarden.contracts.snapshot import Snapshot
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.furniture import unmarked_furniture
-from pagewarden.extraction.documents.nodes import HEADING_TAGS, lineage
+from pagewarden.extraction.documents.nodes import HEADING_TAGS, lineage, text_of
 from pagewarden.extraction.documents.noscript import without_open_fallbacks
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.text_lines import Block, Line, TextLines
+
+_LONGEST_PLEA = 300
 
 
 class Content(NamedTuple):
@@ -48,11 +51,24 @@ class HtmlPage(Page):
             text = TextLines(self, root)
             if kept := {number for number, line in enumerate(text.lines) if line.text and not line.is_aside}:
                 break
+        if not kept and (fallback := self._without_scripts()):
+            return fallback.content._replace(root=self.body)
         guessed = unmarked_furniture(self, text, has_main=root.mem_id != self.body.mem_id)
         guessed = set() if kept <= guessed else {number for number in guessed if not text.lines[number].is_aside}
         for number in guessed:
             text.lines[number].is_aside = True
         return Content(root, text.lines, guessed, _grouping(text.lines, text.blocks))
+
+    def _without_scripts(self) -> "HtmlPage | None":
+        """The page that is offered in `<noscript>`. Unlike a plea to turn scripts on, it is long and has the title."""
+        offered = max((node.inner_html or "" for node in self.body.css("noscript:has(h1)")), key=len, default="")
+        if not offered or self.snapshot.method == "browser":
+            return None
+        page = HtmlPage(Snapshot(url=self.snapshot.url, body=offered.encode(), content_type="text/html; charset=utf-8"))
+        headings = [] if page.body.css_first("noscript h1") else page.body.css("h1")
+        has_title = any(heading and heading in self.title for heading in map(text_of, headings))
+        lines = page.main_text()[0].split("\n") if has_title else []
+        return page if sum(len(line) for line in lines if "javascript" not in line.lower()) >= _LONGEST_PLEA else None
 
 
 def _marked_main(page: Page) -> list[LexborNode]:
