@@ -37,6 +37,11 @@ class FieldReading(BaseModel, frozen=True):
     declared: bool = Field(False, description="The page's own declaration says the same")
     disputed: bool = Field(False, description="A witness gave another value, and no rule of design dismissed it")
     text_notes: TextNotes | None = Field(None, exclude_if=lambda given: given is None)
+    awaited: bool = Field(
+        False,
+        exclude_if=lambda given: not given,
+        description="The page lacked this list until it was first read",
+    )
     fault: str | None = Field(
         None, exclude_if=lambda given: given is None, description="Why the field's example could not be learned"
     )

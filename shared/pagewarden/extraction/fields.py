@@ -61,6 +61,8 @@ class Field:
     rests_on: str | None = None
     # What to keep for later readings of the page, given a verdict with a value. They find it in `Context.notes`.
     remember: Callable[["Context", Verdict], list[str]] | None = None
+    # For a list: whether the page is known to have had none before the first one that was read.
+    is_awaited: Callable[["Context", Claim], bool] | None = None
     # For a list of records: gives a list the fields that its witness does not read, so that all lists compare alike.
     complete: Callable[["Context", Value], Value] = lambda _context, value: value
     # For a main text: what travels with the value that its own finder gave.

@@ -1,6 +1,7 @@
 """What an extraction leaves for the next one of the same page."""
 
 from pagewarden.extraction.claims import as_json
+from pagewarden.extraction.recipes.learn.first_items import notes_without_list
 from pagewarden.extraction.recipes.price_removed import other_amounts
 from pagewarden.extraction.result import Extraction, FieldResult
 from pagewarden.records.known_page import Notes
@@ -48,4 +49,11 @@ def notes_after(extraction: Extraction) -> Notes:
     for name, result in extraction.fields.items():
         if result.verdict.winner and (remember := result.wanted.field.remember):
             notes[name] = remember(result.wanted.context, result.verdict)
+        elif name not in notes and _may_come_later(result):
+            notes[name] = notes_without_list(extraction.page, name)
     return {name: each for name, each in notes.items() if each}
+
+
+def _may_come_later(result: FieldResult) -> bool:
+    """It is a list of the request's own that has never been found."""
+    return bool(result.wanted.field.is_awaited) and result.verdict.outcome == "absent" and not result.memory.is_taught

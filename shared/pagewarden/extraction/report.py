@@ -71,6 +71,7 @@ def _field_reading(result: FieldResult) -> FieldReading:
         declared=any(claim.source == "declared" for claim in claims),
         disputed=verdict.disputed,
         text_notes=field.text_notes(context) if field.text_notes and claims and claims[0].witness != MEMORY else None,
+        awaited=bool(claims and field.is_awaited and field.is_awaited(context, claims[0])),
         trace=_trace(verdict, claims) if context.request.debug else {},
     )
     code = verdict.value if field.name == "currency" and result.wanted.is_kinds_own else currency

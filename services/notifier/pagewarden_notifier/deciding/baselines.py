@@ -2,7 +2,10 @@
 
 from pydantic import JsonValue
 
-from pagewarden.records.state import AlertState, Baseline, Known
+from pagewarden.contracts.conditions import tests_in
+from pagewarden.contracts.reading import Reading
+from pagewarden.contracts.watch import Watch
+from pagewarden.records.state import AlertState, Baseline, Known, WatchState
 from pagewarden.values.keyed import keyed, remembered
 from pagewarden_notifier.deciding.changes import amount
 from pagewarden_notifier.deciding.currencies import could_be_same, is_same, unit_of
@@ -29,6 +32,18 @@ def with_baseline(state: AlertState, name: str, old: Baseline | None, new: Basel
     rest.insert(0 if is_usual or not kept or kept[0] is old else 1, new)
     others = {field: each for field, each in (state.other_baselines | {name: rest[1:_MOST_CURRENCIES]}).items() if each}
     return state.model_copy(update={"baselines": state.baselines | {name: rest[0]}, "other_baselines": others})
+
+
+def with_awaited_lists(watch: Watch, state: WatchState, reading: Reading) -> WatchState:
+    """A list that was null because the page had none starts from an empty baseline, so its first items are new."""
+    awaited = {name for name, field in reading.fields.items() if field.awaited and name not in state.known}
+    if not awaited or state.last is None:
+        return state
+    alerts = dict(state.alerts)
+    for alert in watch.alerts:
+        empty = {test.field: Baseline(value=[]) for test in tests_in(alert.when) if test.field in awaited}
+        alerts[alert.name] = alerts[alert.name].model_copy(update={"baselines": empty | alerts[alert.name].baselines})
+    return state.model_copy(update={"alerts": alerts})
 
 
 def held(old: Baseline, new: Known) -> Baseline:

@@ -15,6 +15,7 @@ from pagewarden.contracts.watch import Watch
 from pagewarden.digests import digest
 from pagewarden.records.state import Known, WatchState
 from pagewarden.values.describing import shortened
+from pagewarden_notifier.deciding.baselines import with_awaited_lists
 from pagewarden_notifier.deciding.blindness import NAMES, blindness
 from pagewarden_notifier.deciding.changes import differs
 from pagewarden_notifier.deciding.confirmation import agrees, doubted, index_field, is_absent, is_index
@@ -57,6 +58,7 @@ def decide(
 ) -> WatchState | NeedsConfirmation:
     """`state` has been carried over to this watch; `patience` is how many blind checks pass before it says so."""
     state, check, sighting = with_present_links(state, check, sighting)
+    state = with_awaited_lists(watch, state, sighting.reading)
     first = check.earlier.reading if check.reason == "confirm" and check.earlier else None
     without_noise, needs_second_look = sifted(watch, state, sighting, first)
     case = _Case(watch, without_noise, check, sighting, now)

@@ -27,7 +27,7 @@ from pagewarden.extraction.documents.state import all_records, datum_at
 from pagewarden.extraction.fields import Context, Field, Kind
 from pagewarden.extraction.objections import Scale
 from pagewarden.extraction.parsers import PARSERS, Parser
-from pagewarden.extraction.recipes.learn.first_items import places_of_figures
+from pagewarden.extraction.recipes.learn.first_items import notes_with_list, was_awaited
 from pagewarden.extraction.witnesses.declared import claims_from, main_things
 from pagewarden.extraction.witnesses.layout import LABEL_STRENGTH, beside_labels
 from pagewarden.extraction.witnesses.rules import nobody_wins
@@ -63,11 +63,14 @@ def custom_field(name: str, spec: FieldSpec) -> Field:
     field = Field(name=name, type=spec.type, declared=(_property,), state=(_key,), layout=(_label,), rule=nobody_wins)
     if spec.type != "list":
         return field
-    return replace(field, parser=_list_parser(spec), layout=(_labelled_list,), remember=_empty_day)
 
+    def remember(context: Context, verdict: Verdict) -> list[str]:
+        return notes_with_list(context.page, verdict.winner.best, context.notes.get(name, [])) if verdict.winner else []
 
-def _empty_day(context: Context, verdict: Verdict) -> list[str]:
-    return places_of_figures(context.page) if verdict.value == [] and not context.page.is_data else []
+    def is_awaited(context: Context, claim: Claim) -> bool:
+        return was_awaited(context.page, claim, context.notes.get(name, []))
+
+    return replace(field, parser=_list_parser(spec), layout=(_labelled_list,), remember=remember, is_awaited=is_awaited)
 
 
 def _list_parser(spec: FieldSpec) -> Parser:

@@ -12,7 +12,12 @@ from pagewarden.extraction.list_claims import ListClaim
 from pagewarden.extraction.objections import Placement, RecipeDoubt
 from pagewarden.extraction.parsers import sameness
 from pagewarden.extraction.recipes.learn.examples import fitted, meanings
-from pagewarden.extraction.recipes.learn.first_items import from_first_items, may_offer_slots
+from pagewarden.extraction.recipes.learn.first_items import (
+    empty_as_before,
+    from_first_items,
+    may_offer_slots,
+    says_why_empty,
+)
 from pagewarden.extraction.recipes.learn.list_items import Members, Row, over_all_weeks, title_of, verified_empty
 from pagewarden.extraction.recipes.learn.lists import (
     TypedRecord,
@@ -86,7 +91,15 @@ def by_lesson(wanted: FieldRequest, memory: FieldMemory, others: Verdict) -> Evi
             if is_retitled and (taught := under_title(page, members, recipe)) and taught[1].value != claim.value:
                 return _lesson(wanted, taught, "label")
             return _held(wanted, claim, [recipe])
-    last = memory.history.last
+    if claim := empty_as_before(page, wanted.context.notes.get(wanted.name, [])):
+        return _held(wanted, claim, recipes)
+    return _found_elsewhere(wanted, memory, members, recipes)
+
+
+def _found_elsewhere(
+    wanted: FieldRequest, memory: FieldMemory, members: Members, recipes: list[FieldRecipe]
+) -> Evidence:
+    page, last = wanted.page, memory.history.last
     for recipe in reversed(memory.recipes):
         if taught := relocate_list(
             page, wanted.name, members, recipe, last.split("\n") if isinstance(last, str) else last
@@ -121,11 +134,14 @@ def by_example(wanted: FieldRequest, example: object, others: Verdict) -> Eviden
 def by_first_items(wanted: FieldRequest) -> Evidence | None:
     """For a list that nothing has taught yet: empty while the page says so, and then taught by what appears."""
     page, name, empty_day = wanted.page, wanted.name, wanted.context.notes.get(wanted.name, [])
-    if empty_day and (taught := from_first_items(page, name, members_for(wanted), empty_day)):
+    was_said_empty = says_why_empty(empty_day)
+    may_learn = was_said_empty or (empty_day and not wanted.selector)
+    if may_learn and (taught := from_first_items(page, name, members_for(wanted), empty_day)):
         return _lesson(wanted, taught, "example")
-    if (claim := verified_empty(page)) and not may_offer_slots(page, name, empty_day):
+    claim = verified_empty(page) or empty_as_before(page, empty_day)
+    if claim and not may_offer_slots(page, name, empty_day):
         return _held(wanted, claim, [])
-    return Evidence(doubt=RecipeDoubt.NO_ITEMS, is_alone=True) if empty_day or claim else None
+    return Evidence(doubt=RecipeDoubt.NO_ITEMS, is_alone=True) if was_said_empty or claim else None
 
 
 def by_selector(wanted: FieldRequest, _selector: str, _others: Verdict) -> Evidence | None:

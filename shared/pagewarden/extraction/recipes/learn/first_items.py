@@ -1,20 +1,21 @@
 """A list of slots that was empty when its watch was set up. The first slot to appear serves as its example.
 
 A page has other dates and times, such as opening hours. They are told apart by having been there on the empty day.
+If the page did not say then that it was empty, the notes of that day are those of `first_day.py`.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagewarden.digests import digest
 from pagewarden.errors import PageError
 from pagewarden.extraction.claims import Claim
-from pagewarden.extraction.documents.emptiness import empty_notice
+from pagewarden.extraction.documents.data import Origin
+from pagewarden.extraction.documents.emptiness import empty_notice, is_loading
 from pagewarden.extraction.documents.nodes import (
     children,
     contains,
@@ -26,7 +27,16 @@ from pagewarden.extraction.documents.nodes import (
 )
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.regions import is_own_content
-from pagewarden.extraction.recipes.fingerprint.surroundings import column_head, form_of
+from pagewarden.extraction.recipes.fingerprint.surroundings import column_head
+from pagewarden.extraction.recipes.learn.first_day import (
+    ARRIVED,
+    WAITING,
+    arrivals,
+    first_day_notes,
+    has_figures,
+    is_as_on_first_day,
+    place_of,
+)
 from pagewarden.extraction.recipes.learn.list_items import Members
 from pagewarden.extraction.recipes.learn.lists import TypedRecord, from_items
 from pagewarden.extraction.recipes.learn.values import Taught
@@ -38,7 +48,9 @@ _CLOCK = re.compile(r"(?<![\d.,:/])(?:(?:[01]?\d|2[0-3])[:h][0-5]\d(?: ?[ap]m)?|
 _FIGURE_AND_WORD = re.compile(r"\d\W*[^\W\d]|[^\W\d]\W*\d")
 _TIME_NAME = re.compile(r" (?:times?|hours?|start|starts|at) ")
 _CONTROLS = ("a", "button", "label", "option")
+_BUTTONS = ("button", "label", "option")
 _ROWS = ("li", "tr")
+_EMPTY = "empty"
 _LEVELS = 3
 _LONGEST_SLOT = 200
 _MOST_PLACES = 500
@@ -52,12 +64,43 @@ class _Slot(NamedTuple):
     box: LexborNode
 
 
-def places_of_figures(page: Page) -> list[str]:
-    """What to remember of the page on a day when its list is empty. It is never an empty list itself."""
-    return ["empty", *islice(dict.fromkeys(map(_place, _runs_with_figures(page))), _MOST_PLACES)]
+def notes_without_list(page: Page, name: str) -> list[str]:
+    """What to remember of a page on which no list was found, and which does not say that it is empty."""
+    if page.is_data or is_loading(page):
+        return []
+    return first_day_notes(page, {slot.run.mem_id for slot in _new_slots(page, name, [])})
 
 
-def may_offer_slots(page: Page, name: str, empty_day: Collection[str]) -> bool:
+def notes_with_list(page: Page, claim: Claim, notes: Sequence[str]) -> list[str]:
+    """What to remember once the list has a value. On an empty day that is where figures stand."""
+    if was_awaited(page, claim, notes):
+        return [ARRIVED, *notes[1:]]
+    if claim.value != [] or page.is_data:
+        return []
+    return [_EMPTY, *islice(dict.fromkeys(map(place_of, _runs_with_figures(page))), _MOST_PLACES)]
+
+
+def was_awaited(page: Page, claim: Claim, notes: Sequence[str]) -> bool:
+    """Whether the first list that the watch read had come since its first day, and was not just unread until then."""
+    holder, items = claim.origin.node, claim.value
+    if WAITING not in notes or holder is None or not isinstance(items, list):
+        return ARRIVED in notes
+    return 0 < len(items) <= sum(contains(holder, each.run) for each in arrivals(page, tuple(notes)))
+
+
+def empty_as_before(page: Page, notes: Sequence[str]) -> Claim | None:
+    """A list has come since the first day, so the page of that day is how the site says that there is nothing."""
+    if ARRIVED not in notes or not is_as_on_first_day(page, notes) or is_loading(page):
+        return None
+    return Claim("layout", [], Origin("dom", node=page.body), "the page is as it was before it had any")
+
+
+def says_why_empty(notes: Sequence[str]) -> bool:
+    """Whether the notes are of a day on which the page said that it had nothing."""
+    return _EMPTY in notes
+
+
+def may_offer_slots(page: Page, name: str, empty_day: Sequence[str]) -> bool:
     """Whether something speaks against the page's notice, which may be about one day of several."""
     slots = _new_slots(page, name, empty_day)
     if empty_day:
@@ -65,10 +108,10 @@ def may_offer_slots(page: Page, name: str, empty_day: Collection[str]) -> bool:
     return any(_is_in_control(slot.run) and _CLOCK.search(words_in(slot.run)) for slot in slots)
 
 
-def from_first_items(page: Page, name: str, members: Members, empty_day: Collection[str]) -> Taught | None:
+def from_first_items(page: Page, name: str, members: Members, empty_day: Sequence[str]) -> Taught | None:
     """The fullest list that stands where no figures stood on the empty day, unless another is as full."""
     found: dict[str, Taught] = {}
-    for slot in islice({_place(each.run): each for each in _new_slots(page, name, empty_day)}.values(), _MOST_TRIED):
+    for slot in islice({place_of(each.run): each for each in _new_slots(page, name, empty_day)}.values(), _MOST_TRIED):
         if record := _record(page, members, slot):
             with suppress(PageError):
                 taught = from_items(page, name, members, [record])
@@ -81,21 +124,27 @@ def from_first_items(page: Page, name: str, members: Members, empty_day: Collect
 
 def _runs_with_figures(page: Page) -> Iterator[LexborNode]:
     for run in runs_in(page.body):
-        if any(map(str.isdigit, words_in(run))) and run.parent and is_own_content(page, run.parent):
+        if has_figures(run) and run.parent and is_own_content(page, run.parent):
             yield run
 
 
-def _place(run: LexborNode) -> str:
-    """The same for texts that are built and worded alike, whatever their figures."""
-    around = islice(lineage(run.parent or run), _LEVELS)
-    return digest(form_of(words_in(run)), *(f"{node.tag}.{first_class(node)}" for node in around))[:8]
+def _new_figures(page: Page, empty_day: Sequence[str]) -> Iterator[LexborNode]:
+    if not empty_day or says_why_empty(empty_day):
+        return (run for run in _runs_with_figures(page) if place_of(run) not in empty_day)
+    # No known notice has gone, so a mere date that is added somewhere may be any news.
+    return (
+        run
+        for run, fills_a_gap in arrivals(page, tuple(empty_day))
+        if _CLOCK.search(words_in(run))
+        or ((fills_a_gap or _is_in_control(run, _BUTTONS)) and find_dates(words_in(run), page.locale))
+    )
 
 
-def _new_slots(page: Page, name: str, empty_day: Collection[str]) -> Iterator[_Slot]:
+def _new_slots(page: Page, name: str, empty_day: Sequence[str]) -> Iterator[_Slot]:
     notice = empty_notice(page)
-    for run in _runs_with_figures(page):
+    for run in _new_figures(page, empty_day):
         text = words_in(run)
-        if len(text) > _LONGEST_SLOT or _place(run) in empty_day or not (box := _box(run, name)):
+        if len(text) > _LONGEST_SLOT or not (box := _box(run, name)):
             continue
         has_time, has_date = bool(_CLOCK.search(text)), bool(find_dates(text, page.locale))
         # While the page still says that there is nothing, a new line with a date may be any news.
@@ -140,8 +189,8 @@ def _is_repeated(node: LexborNode) -> bool:
     return sum(any(map(str.isdigit, text_of(each))) for each in islice(alike, _MOST_TRIED)) > 1
 
 
-def _is_in_control(run: LexborNode) -> bool:
-    return any(each.tag in _CONTROLS for each in islice(lineage(run.parent or run), _LEVELS))
+def _is_in_control(run: LexborNode, tags: Sequence[str] = _CONTROLS) -> bool:
+    return any(each.tag in tags for each in islice(lineage(run.parent or run), _LEVELS))
 
 
 def _record(page: Page, members: Members, slot: _Slot) -> TypedRecord | None:
@@ -190,13 +239,12 @@ def _besides_dates(page: Page, run: LexborNode) -> str:
     return text[max(ends, default=0) :].strip(" ,;:|·–—-")
 
 
-def _is_made_of(page: Page, claim: Claim, slot: _Slot, empty_day: Collection[str]) -> bool:
+def _is_made_of(page: Page, claim: Claim, slot: _Slot, empty_day: Sequence[str]) -> bool:
     """Whether the list holds the slot, and has no more items than there are new figures in it."""
     holder = claim.origin.node
     if holder is None or not isinstance(claim.value, list) or not contains(holder, slot.box):
         return False
-    new = (run for run in _runs_with_figures(page) if contains(holder, run) and _place(run) not in empty_day)
-    return 0 < len(claim.value) <= sum(1 for _ in new)
+    return 0 < len(claim.value) <= sum(contains(holder, run) for run in _new_figures(page, empty_day))
 
 
 def _values_in(claim: Claim) -> int:
