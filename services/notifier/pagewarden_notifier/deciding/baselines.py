@@ -7,7 +7,7 @@ from pagewarden.contracts.reading import Reading
 from pagewarden.contracts.watch import Watch
 from pagewarden.records.state import AlertState, Baseline, Known, WatchState
 from pagewarden.values.keyed import keyed, remembered
-from pagewarden_notifier.deciding.changes import amount
+from pagewarden_notifier.deciding.changes import amount, shared_links
 from pagewarden_notifier.deciding.currencies import could_be_same, is_same, unit_of
 
 _MOST_CURRENCIES = 10
@@ -55,6 +55,8 @@ def advanced(old: Baseline | None, new: Known, *, is_index: bool, counts_on: boo
     """The baseline after a reading. With `counts_on`, moves still count from earlier values as well."""
     old = old or Baseline(value=None)
     span = _amounts(new.value, *((old.value, old.peak, old.trough) if counts_on else ()))
+    shared = shared_links(old, new) if is_index else set()
+    seen = (key for key in old.seen if key not in shared)
     return Baseline(
         value=_filled(new.value, old) if is_index else new.value,
         follows_fields=is_index,
@@ -63,7 +65,7 @@ def advanced(old: Baseline | None, new: Known, *, is_index: bool, counts_on: boo
         lowest=min(_amounts(new.value, old.lowest, old.lowest_waiting), default=None),
         peak=max(span, default=None),
         trough=min(span, default=None),
-        seen=remembered(old.seen, keyed(new.value, is_index=True)) if is_index else [],
+        seen=remembered(seen, keyed(new.value, is_index=True)) if is_index else [],
     )
 
 

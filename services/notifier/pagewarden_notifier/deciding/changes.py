@@ -50,11 +50,25 @@ def moved_from(test: Test, old: Baseline, new: Known) -> Decimal | None:
 
 
 def list_change(old: Baseline, new: Known, *, is_index: bool) -> ListChange:
+    added, removed = _came_and_went(old, new, is_index=is_index)
+    for came, went in _twins(added, removed, is_index=is_index):
+        del added[came], removed[went]
+    seen = set(old.seen)
+    unseen = [item for key, item in added.items() if is_variant(item) or key not in seen]
+    return ListChange(added=unseen, removed=[*removed.values()])
+
+
+def shared_links(old: Baseline, new: Known) -> set[str]:
+    """The keys of a feed's entries that have lost their link because others came to share it."""
+    if not isinstance(new.value, list) or all(isinstance(item, dict) and item.get("url") for item in new.value):
+        return set()
+    return {went for _, went in _twins(*_came_and_went(old, new, is_index=True), is_index=True)}
+
+
+def _came_and_went(old: Baseline, new: Known, *, is_index: bool) -> tuple[dict[str, JsonValue], dict[str, JsonValue]]:
     before, now = keyed(old.value, is_index=is_index), keyed(new.value, is_index=is_index)
-    seen = {*before, *old.seen}
-    added = [item for key, item in now.items() if key not in (before if is_variant(item) else seen)]
-    removed = [item for key, item in before.items() if key not in now]
-    return _without_twins(added, removed, is_index=is_index)
+    came = {key: item for key, item in now.items() if key not in before}
+    return came, {key: item for key, item in before.items() if key not in now}
 
 
 def changed_listings(old: Baseline, new: Known) -> list[ItemChange]:
@@ -73,19 +87,21 @@ def condition_key(condition: Condition) -> str:
     return digest(condition.model_dump_json(by_alias=True, exclude_none=True))[:16]
 
 
-def _without_twins(added: list[JsonValue], removed: list[JsonValue], *, is_index: bool) -> ListChange:
-    """A record that differs from one of before only where either has a null is that record.
+def _twins(added: dict[str, JsonValue], removed: dict[str, JsonValue], *, is_index: bool) -> list[tuple[str, str]]:
+    """A record that differs from one of before only where either has a null is that record. Gives its two keys.
 
     On an index the null must be the link, which a feed's entry loses when another entry comes to share it.
     """
-    came, went = ({n: essence(item) for n, item in enumerate(items)} for items in (added, removed))
+    came, went = ({key: essence(item) for key, item in items.items()} for items in (added, removed))
+    pairs = []
     for partial, others in ((came, went), (went, came)):
-        for number, record in list(partial.items()):
+        for key, record in list(partial.items()):
             if isinstance(record, dict) and None in ([record.get("url")] if is_index else record.values()):
-                twin = next((n for n, other in others.items() if _could_be(record, other)), None)
+                twin = next((each for each, other in others.items() if _could_be(record, other)), None)
                 if twin is not None:
-                    del partial[number], others[twin]
-    return ListChange(added=[added[n] for n in came], removed=[removed[n] for n in went])
+                    del partial[key], others[twin]
+                    pairs.append((key, twin) if partial is came else (twin, key))
+    return pairs
 
 
 def _could_be(record: dict[str, JsonValue], other: JsonValue) -> bool:
