@@ -29,6 +29,7 @@ from pagewarden_fetcher.plain import PlainSession
 from pagewarden_fetcher.robots import RobotsCache
 from pagewarden_fetcher.sign_in.reader import SignedInReader
 from pagewarden_fetcher.sign_in.repository import SignIns
+from pagewarden_fetcher.stored_fetches import StoredFetches
 from pagewarden_fetcher.turns import RENEW_EVERY, HostTurns, Job
 from pagewarden_fetcher.urls import host_of, web_url
 from pagewarden_fetcher.visit import Visit, Web
@@ -52,6 +53,7 @@ class Fetcher:
         proxy = settings.proxy.get_secret_value() if settings.proxy else None
         client = guarded_client(settings.allow_networks, contact=settings.contact, proxy=proxy, timeout=None)
         self._web = Web(settings, client, HostTurns(store), RobotsCache(store))
+        self.stored = StoredFetches(store)
         self._secrets = Collection(store, Secret)
         self._sign_ins = SignIns(store)
         self._browsers: BrowserPool | None = None
@@ -151,6 +153,7 @@ class Fetcher:
     async def _expire(self) -> None:
         await self._web.turns.expire()
         await self._web.robots.expire()
+        await self.stored.expire()
 
 
 def _ticket(scope: Scope, method: str, url: str) -> str:

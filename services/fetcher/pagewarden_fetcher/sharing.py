@@ -1,4 +1,4 @@
-"""One fetch for the checks of one address that are waiting together. No check gets a page from before it began."""
+"""One fetch for the checks of one address that are waiting together. No check gets a page from before it was due."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -43,11 +43,16 @@ class _Fetched:
 
 
 def share_key(job: FetchJob) -> str | None:
-    """Equal for jobs that would send the same requests. A second look must be a request of its own."""
-    request, validators = job.check.request, job.memo and job.memo.validators
-    if job.check.hops or request.is_personalised:
+    """Equal for jobs that would send the same requests. A second look shares only with other second looks."""
+    check, request, validators = job.check, job.check.request, job.memo and job.memo.validators
+    if request.is_personalised or (check.hops and not (check.reason == "confirm" and check.earlier)):
         return None
-    return digest(job.pool, request.url, str(request.max_pages), repr(validators))
+    return digest(job.pool, request.url, str(request.max_pages), repr(validators), check.reason)
+
+
+def fresh_since(job: FetchJob) -> float:
+    """The earliest start of a fetch that may serve the job."""
+    return job.check.earlier.at if job.check.earlier else job.fresh_since or job.check.started
 
 
 class SharedFetches:

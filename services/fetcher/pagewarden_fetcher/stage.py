@@ -22,7 +22,7 @@ from pagewarden.errors import PageError
 from pagewarden.markup.normalise import is_unchanged
 from pagewarden_fetcher import metrics
 from pagewarden_fetcher.fetcher import Fetcher
-from pagewarden_fetcher.sharing import SharedFetches, share_key
+from pagewarden_fetcher.sharing import SharedFetches, fresh_since, share_key
 
 _NOT_MODIFIED = 304
 
@@ -67,7 +67,10 @@ class FetchStage:
             validators=job.memo.validators if job.memo else None,
             ticket=key,
         )
-        return await (self._shared.fetch(key, check.started, load) if key else load())
+        if key is None:
+            return await load()
+        in_this_process = partial(self._shared.fetch, key, since := fresh_since(job), load)
+        return await (self._fetcher.stored.fetch(key, since, in_this_process) if job.is_shared else in_this_process())
 
     async def _picture(self, check: Check, errand: Errand) -> Picture | None:
         try:

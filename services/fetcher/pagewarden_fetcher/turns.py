@@ -14,6 +14,7 @@ import structlog
 from pagewarden.contracts.durations import format_duration
 from pagewarden.errors import NotYetError, PageError, UnavailableError
 from pagewarden.platform.store import Collection, Entry, Store
+from pagewarden.platform.store.last_written import LastWritten
 from pagewarden_fetcher import metrics
 from pagewarden_fetcher.hosts import CLAIM, LEASE, Booking, Host
 
@@ -73,6 +74,8 @@ class HostTurns:
         self._bookings = Collection(store, Booking)
         self._process = secrets.token_hex(8)
         self._queues: dict[str, _Queue] = {}
+        self._left = LastWritten[Host]()
+        self._is_alone = True  # the last host to which this process came back was as it had left it
 
     async def take(self, name: str, delay: float, job: Job, *, patience: float | None = None) -> Turn:
         """Give the turn, or raise NotYetError or PageError("host_busy").
@@ -115,8 +118,13 @@ class HostTurns:
 
     async def _enter(self, queue: _Queue, delay: float, job: Job, patience: float | None) -> None:
         ahead = queue.size - 1
+        left = self._left.take(queue.name)
+        if left and self._is_alone and not ahead and await self._take_as_left(queue, left, delay):
+            return
         if not queue.turns:
             queue.seen = await self._hosts.entry(queue.name)
+        if left and queue.seen:
+            self._is_alone = queue.seen.stamp == left.stamp
         key = f"{queue.name}/{job.ticket}"
         booking = await self._bookings.get(key) if queue.host.bookings_expire > time.time() else None
         may_wait = patience is not None or _is_almost_due(queue.host, booking, ahead, delay)
@@ -128,6 +136,20 @@ class HostTurns:
             except BaseException:
                 queue.lock.release()
                 raise
+
+    async def _take_as_left(self, queue: _Queue, left: Entry[Host], delay: float) -> bool:
+        """Takes a free host without reading it first. That fails if another process has been there since."""
+        host, now = left.document, time.time()
+        if host.is_held(now) or now < max(host.free_at, host.claimed_until, host.bookings_expire):
+            return False
+        await queue.lock.acquire()
+        try:
+            if taken := await self._hosts.swap(queue.name, host.taken(self._process, now, delay, booked=False), left):
+                queue.seen, queue.turns = taken, 1
+        finally:
+            if not queue.turns:
+                queue.lock.release()
+        return taken is not None
 
     async def _wait(self, queue: _Queue, delay: float, seconds: float, *, booked: bool) -> bool:
         """Whether the job got the turn, and with it the queue's lock."""
@@ -216,6 +238,8 @@ class HostTurns:
             queue.size -= 1
             if not queue.size:
                 del self._queues[queue.name]
+                if queue.seen:
+                    self._left.keep(queue.seen)
 
     async def _swap(self, queue: _Queue, host: Host) -> bool:
         written = await self._hosts.swap(queue.name, host, queue.seen)

@@ -105,10 +105,15 @@ class Recorder:
 
     async def _record(self, result: Result, ticket: Ticket) -> Finished | FetchJob:
         check = result.check
+        # The state first: one that a deletion has just taken away must not pass for a new watch's.
+        wanted = [
+            (WatchState.collection, state_key(check.scope.team, ticket.watch, ticket.incarnation)),
+            (WatchRecord.collection, watch_key(check.scope.team, ticket.watch)),
+        ]
         while True:
-            # The state first: one that a deletion has just taken away must not pass for a new watch's.
-            seen = await self._states.entry(state_key(check.scope.team, ticket.watch, ticket.incarnation))
-            record = await self._watches.get(watch_key(check.scope.team, ticket.watch))
+            state_row, watch_row = await self._store.get_many(wanted)
+            seen, entry = await self._states.opened(state_row), await self._watches.opened(watch_row)
+            record = entry.document if entry else None
             if record is None or record.watch is None or record.incarnation != ticket.incarnation:
                 return await self._end_unrecorded(result, ticket, record)
             state = seen.document if seen else WatchState()

@@ -1,8 +1,9 @@
 """Sends due watches to be checked, and ends their leases. Any number of schedulers can do so at once."""
 
 import asyncio
+import collections
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import structlog
 from prometheus_client import Counter, Histogram
@@ -15,6 +16,7 @@ from pagewarden.platform.logs import name_check
 from pagewarden.platform.settings import SystemSettings
 from pagewarden.platform.store import Collection, Entry, Store
 from pagewarden.platform.store.fair_due import FairDue
+from pagewarden.platform.store.last_written import LastWritten
 from pagewarden.records.recipe_repository import RecipeRepository
 from pagewarden.records.watch import WatchRecord, state_key, watch_key
 from pagewarden_scheduler.reconciler import remind
@@ -43,6 +45,7 @@ class Dispatcher:
         self._store = store
         self._watches = Collection(store, WatchRecord)
         self._due = FairDue(self._watches, _BATCH)
+        self._leased = LastWritten[WatchRecord]()
         self._recipes = RecipeRepository(store)
         self._publisher = publisher
         self._settings = settings
@@ -50,8 +53,12 @@ class Dispatcher:
     async def dispatch_due(self) -> bool:
         """True if more may be due."""
         due = await self._due.take(time.time())
+        records = [entry.document for entry in due]
+        recipes = await self._recipes.current(each.memo.recipe for each in records if each.memo and each.memo.recipe)
+        urls = collections.Counter(each.watch.url for each in records if each.watch)
         now = time.time()  # the same for all, so that any one's fetch may serve the others
-        outcomes = await asyncio.gather(*(self._dispatch(entry, now) for entry in due), return_exceptions=True)
+        sending = (self._dispatch(entry, now, recipes, urls) for entry in due)
+        outcomes = await asyncio.gather(*sending, return_exceptions=True)
         for outcome in outcomes:
             if outcome and not isinstance(outcome, NoRoomError):  # a check that finds no room stays due
                 raise outcome
@@ -59,16 +66,19 @@ class Dispatcher:
             await asyncio.sleep(_PAUSE_WITHOUT_ROOM)  # or each request would have the same batch tried again
         return len(due) >= _BATCH and not all(outcomes)
 
-    async def _dispatch(self, entry: Entry[WatchRecord], now: float) -> None:
+    async def _dispatch(
+        self, entry: Entry[WatchRecord], now: float, recipes: set[str], urls: Mapping[str, int]
+    ) -> None:
+        """`recipes` are the versions in use, and `urls` says how many watches of each address are due."""
         record, watch = entry.document, entry.document.watch
         if watch is None:
             # Said again, in case a check in flight at the deletion wrote its state afterwards.
             await self._publisher.send(Deleted(team=record.team, watch=record.id, incarnation=record.incarnation))
             await self._watches.delete(entry.key, entry)
             return
-        if record.memo and record.memo.recipe and not await self._recipes.is_current(record.memo.recipe):
+        if record.memo and record.memo.recipe and record.memo.recipe not in recipes:
             record = record.model_copy(update={"memo": None})
-        job = next_job(record, watch, now, self._settings.lease)
+        job = next_job(record, watch, now, self._settings.lease, is_shared=urls[watch.url] > 1)
         assert job.check.ticket
         # The job goes first: a crash or a lost race in between sends the same check again, which the bus drops.
         lapses = record.lapses + (record.lease_until is not None)
@@ -78,17 +88,19 @@ class Dispatcher:
         with traces.span("scheduler", record.traceparent, job.check.id):
             await self._publisher.send(message, is_new_work=True)
             traces.note(outcome="done")
-            if await self._watches.swap(entry.key, leased, entry):
+            if written := await self._watches.swap(entry.key, leased, entry):
+                self._leased.keep(written)
                 DISPATCHED.labels("lease_expired" if record.lease_until else "due").inc()
                 log.info("handled", service="scheduler", next=job.queue)
 
     async def finish(self, finished: Finished) -> None:
         key = state_key(finished.team, finished.ticket.watch, finished.ticket.incarnation)
         structlog.contextvars.bind_contextvars(check=check_id(key, finished.ticket.turn))
-        now = time.time()
+        now, watch = time.time(), watch_key(finished.team, finished.ticket.watch)
         record = await self._watches.update(
-            watch_key(finished.team, finished.ticket.watch),
+            watch,
             lambda old: old and after_finish(old, finished, now, self._settings.min_interval),
+            guess=self._leased.take(watch),
         )
         if record and finished.listing and finished.listing != record.reconciled:
             await remind(self._store, record.team, record.id)

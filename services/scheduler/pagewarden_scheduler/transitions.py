@@ -12,7 +12,7 @@ from pagewarden.contracts.watch import Watch
 from pagewarden.digests import digest
 from pagewarden.platform.clock import TOLERANCE, is_ahead
 from pagewarden.records.watch import Revision, WatchRecord
-from pagewarden.watches.schedule import next_turn
+from pagewarden.watches.schedule import next_check
 
 # The fetch must begin within this share of the lease; the rest is for reading and repair.
 _FETCH_SHARE = 2 / 3
@@ -112,7 +112,7 @@ def check_id(state_key: str, turn: int) -> str:
     return digest(state_key, str(turn))
 
 
-def next_job(record: WatchRecord, watch: Watch, now: float, lease: timedelta) -> FetchJob:
+def next_job(record: WatchRecord, watch: Watch, now: float, lease: timedelta, *, is_shared: bool = False) -> FetchJob:
     """The job for the next turn. Its id is the same whichever scheduler makes it, and however often."""
     turn, seconds = record.turn + 1, lease.total_seconds()
     ticket = Ticket(
@@ -138,7 +138,9 @@ def next_job(record: WatchRecord, watch: Watch, now: float, lease: timedelta) ->
     memo = record.memo
     if memo and (memo.engine != engine_version() or not -TOLERANCE < now - memo.read_at < _MEMO_LIFE):
         memo = None
-    return FetchJob.first(check, record.pool, memo)
+    # Whoever asks for a check wants the page as it is from then on, though the check was due before.
+    since = min(record.next_at, now) if record.asked == record.served else None
+    return FetchJob.first(check, record.pool, memo).model_copy(update={"fresh_since": since, "is_shared": is_shared})
 
 
 def after_finish(old: WatchRecord, finished: Finished, now: float, shortest: timedelta) -> WatchRecord:
@@ -153,12 +155,11 @@ def after_finish(old: WatchRecord, finished: Finished, now: float, shortest: tim
         if own := old.membership:
             changes["membership"] = own.model_copy(update={"gone": own.gone + 1 if finished.is_gone else 0})
     if old.watch and ticket.asked == old.asked:
-        chance = int(digest(old.state_key, str(ticket.turn))[:8], 16) / 16**8
-        lag = old.membership.lag if old.parent and old.membership else 0
+        lag = old.membership.lag if old.parent and old.membership and old.watch.cron else 0
         started = now if is_ahead(finished.started, now) else finished.started
-        due = next_turn(old.watch, started - lag, chance, shortest) + lag
+        due = next_check(old.watch, min(ticket.due, started) - lag, started - lag, shortest) + lag
         if due <= now:  # turns missed during a slow check or downtime are not made up
-            due = next_turn(old.watch, now - lag, chance, shortest) + lag
+            due = next_check(old.watch, now - lag, now - lag, shortest) + lag
         if finished.recheck_at is not None:
             due = min(due, max(finished.recheck_at, now + shortest.total_seconds()))
         changes["next_at"] = due

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pagewarden.checking.bad_examples import despite_bad_examples
-from pagewarden.checking.known_pages import KnownPages, expectation
+from pagewarden.checking.known_pages import KnownPages, expectation, known_page_key
 from pagewarden.checking.recent_lessons import RecentLessons
 from pagewarden.contracts.messages import Check, Fetched
 from pagewarden.contracts.reading import Reading
@@ -54,6 +54,7 @@ class ExtractionResult:
 
 class ExtractionService:
     def __init__(self, store: Store) -> None:
+        self._store = store
         self.recipes = RecipeRepository(store)
         self._records = Collection(store, PageRecord)
         self._known = KnownPages(store)
@@ -61,9 +62,17 @@ class ExtractionService:
 
     async def load(self, check: Check, page: Page) -> Stored:
         blank = blank_recipe(check.scope, check.request)
-        entry = await self.recipes.entry(blank.id)
-        record = await self._records.get(page_key(blank.id, page.snapshot, check.request)) if entry else None
-        return Stored(entry, entry.document if entry else blank, record, await self._known.get(check, page))
+        recipe, record, known = await self._store.get_many(
+            [
+                (Recipe.collection, blank.id),
+                (PageRecord.collection, page_key(blank.id, page.snapshot, check.request)),
+                (KnownPage.collection, known_page_key(check)),
+            ]
+        )
+        entry = await self.recipes.opened(recipe)
+        last = await self._records.opened(record) if entry else None
+        expected = await self._known.opened(known, page)
+        return Stored(entry, entry.document if entry else blank, last.document if last else None, expected)
 
     async def cached(self, check: Check, page: Page, stored: Stored) -> Reading | None:
         """The last reading, if it still stands. It may be another watch's, of a page that this one does not expect."""

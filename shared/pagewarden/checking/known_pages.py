@@ -8,7 +8,7 @@ from pagewarden.errors import Failure
 from pagewarden.extraction.continuity import remembered, with_refused
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.result import Expectation
-from pagewarden.platform.store import Collection, Store
+from pagewarden.platform.store import Collection, Row, Store
 from pagewarden.records.known_page import KnownPage, Notes, Sketch
 from pagewarden.records.watch import state_key
 
@@ -22,8 +22,9 @@ class KnownPages:
     def __init__(self, store: Store) -> None:
         self._pages = Collection(store, KnownPage)
 
-    async def get(self, check: Check, page: Page) -> KnownPage | None:
-        known = None if page.is_continuation else await self._pages.get(_key(check))
+    async def opened(self, row: Row | None, page: Page) -> KnownPage | None:
+        entry = None if page.is_continuation else await self._pages.opened(row)
+        known = entry.document if entry else None
         if known is None or known.expires is None:
             return known
         is_recent = 0 < known.expires - time.time() <= _READS_REMEMBER_FOR
@@ -43,13 +44,15 @@ class KnownPages:
             expires=None if check.scope.watch else time.time() + _READS_REMEMBER_FOR,
         )
         if new != known:
-            await self._pages.put(_key(check), new)
+            await self._pages.put(known_page_key(check), new)
 
     async def keep_notes(self, check: Check, page: Page, notes: Notes) -> None:
         """Only once a reading is final: the repairer must find the notes that the extractor found."""
         if not page.is_continuation and check.reason != "probe":
             own = {page.snapshot.method: notes}
-            await self._pages.update(_key(check), lambda old: old and old.model_copy(update={"notes": old.notes | own}))
+            await self._pages.update(
+                known_page_key(check), lambda old: old and old.model_copy(update={"notes": old.notes | own})
+            )
 
     async def refuse(self, check: Check, known: KnownPage | None, failure: Failure, sketch: Sketch | None) -> Failure:
         """After a page was refused. Gives the failure, with the way out if there is one."""
@@ -57,11 +60,11 @@ class KnownPages:
             return failure
         if watch := check.scope.watch:
             if known and sketch and (noted := with_refused(known.sketch, sketch)) != known.sketch:
-                await self._pages.put(_key(check), known.model_copy(update={"sketch": noted}))
+                await self._pages.put(known_page_key(check), known.model_copy(update={"sketch": noted}))
             way_out = f"To watch the page as it is now, accept it: pagewarden watch accept {watch}"
             return Failure(code=failure.code, message=f"{failure.message}. {way_out}")
         if known and not check.hops:
-            await self._pages.put(_key(check), known.model_copy(update={"refusals": known.refusals + 1}))
+            await self._pages.put(known_page_key(check), known.model_copy(update={"refusals": known.refusals + 1}))
         return failure
 
 
@@ -82,7 +85,7 @@ def _request(check: Check) -> str:
     return digest_of_data(check.request.model_dump(mode="json", include=_REACHES_THE_PAGE, exclude_defaults=True))
 
 
-def _key(check: Check) -> str:
+def known_page_key(check: Check) -> str:
     team, watch = check.scope.team, check.scope.watch
     if watch is None:
         return f"{team}//{_request(check)}"

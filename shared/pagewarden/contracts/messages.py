@@ -129,6 +129,8 @@ class FetchJob(CheckMessage, frozen=True):
     pool: Pool
     memo: Memo | None = None
     errand: "Errand | None" = None
+    fresh_since: float | None = Field(None, description="A fetch begun since then will do. Unset: `check.started`")
+    is_shared: bool = Field(False, description="Other watches of its address fell due with it")
 
     @classmethod
     def first(cls, check: Check, usual: Pool = "http", memo: Memo | None = None) -> Self:

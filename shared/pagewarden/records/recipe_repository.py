@@ -1,12 +1,13 @@
 """Which recipe serves a check, and the stored collection of them. Nothing here reads a page."""
 
 from collections import OrderedDict
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from pagewarden.contracts.request import ReadRequest
 from pagewarden.contracts.scope import Scope
 from pagewarden.digests import digest, digest_of_data
-from pagewarden.platform.store import Collection, Store
+from pagewarden.platform.store import Collection, Row, Store
 from pagewarden.platform.store.collection import Entry
 from pagewarden.records.recipe import Owner, Recipe
 
@@ -50,14 +51,16 @@ class RecipeRepository:
         self._cached: OrderedDict[str, Entry[Recipe]] = OrderedDict()
 
     async def entry(self, recipe_id: str) -> Entry[Recipe] | None:
-        row = await self._store.get(Recipe.collection, recipe_id)
-        entry = self._cached.pop(recipe_id, None)
+        return await self.opened(await self._store.get(Recipe.collection, recipe_id))
+
+    async def opened(self, row: Row | None) -> Entry[Recipe] | None:
         if row is None:
             return None
+        entry = self._cached.pop(row.key, None)
         if entry is None or entry.stamp != row.stamp:
-            entry = await self._recipes.entry(recipe_id)
+            entry = await self._recipes.opened(row)
         if entry:
-            self._cached[recipe_id] = entry
+            self._cached[row.key] = entry
             if len(self._cached) > _MOST_CACHED:
                 self._cached.popitem(last=False)
         return entry
@@ -65,7 +68,9 @@ class RecipeRepository:
     async def swap(self, recipe: Recipe, seen: Entry[Recipe] | None) -> bool:
         return await self._recipes.swap(recipe.id, recipe, seen) is not None
 
-    async def is_current(self, recipe: str) -> bool:
-        """Whether the version that a reading names is still in use."""
-        entry = await self.entry(recipe.rpartition("@")[0])
-        return entry is not None and recipe in map(entry.document.name_of, entry.document.layouts)
+    async def current(self, versions: Iterable[str]) -> set[str]:
+        """Those of these versions, as readings name them, that are still in use."""
+        named = set(versions)
+        rows = await self._store.get_many([(Recipe.collection, each) for each in {n.rpartition("@")[0] for n in named}])
+        recipes = [entry.document for row in rows if (entry := await self.opened(row))]
+        return named & {recipe.name_of(version) for recipe in recipes for version in recipe.layouts}

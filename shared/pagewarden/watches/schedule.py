@@ -9,22 +9,39 @@ from cronsim import CronSim, CronSimError
 
 from pagewarden.contracts.durations import format_duration
 from pagewarden.contracts.schedule import Schedule
-from pagewarden.contracts.watch import DEFAULT_INTERVAL
+from pagewarden.contracts.watch import DEFAULT_INTERVAL, Watch
+from pagewarden.digests import digest
 from pagewarden.errors import InvalidInputError
 
-# Watches that were added together drift apart, and stop arriving at their site in one burst.
-JITTER = 0.05
+_MILLISECOND = timedelta(milliseconds=1)
 _TURNS_EXAMINED = 125  # enough to see every gap within two hours of a schedule by minutes
 _SHORTHANDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
-def next_turn(schedule: Schedule, after: float, chance: float, shortest: timedelta) -> float:
-    """The first turn after the Unix time `after`. `chance`, from 0 to 1, places the jitter."""
+def next_turn(schedule: Schedule, after: float) -> float:
+    """The first turn after the Unix time `after`."""
     if schedule.cron:
         # In the hour that the autumn change repeats, the first turn offered may be the one of an hour ago.
         return next(at for turn in _turns(schedule, after) if (at := turn.timestamp()) > after)
-    interval = (schedule.every or DEFAULT_INTERVAL) * (1 + JITTER * (2 * chance - 1))
-    return after + max(interval, shortest).total_seconds()
+    return after + (schedule.every or DEFAULT_INTERVAL).total_seconds()
+
+
+def next_check(watch: Watch, due: float, started: float, shortest: timedelta) -> float:
+    """When to check again, after a check that was due at one Unix time and started at another.
+
+    With `every`, the address decides where in the interval the checks fall. So watches of one page fall due together
+    and share a fetch, while those of a site's other pages are spread over the interval.
+    """
+    if watch.cron:
+        return next_turn(watch, started)
+    # In whole milliseconds, so that all watches of the address come to the very same time.
+    least = shortest // _MILLISECOND
+    interval = max((watch.every or DEFAULT_INTERVAL) // _MILLISECOND, least, 1)
+    after = round(1000 * (due if 1000 * (started - due) < interval / 2 else started))
+    wait = (int(digest(watch.url), 16) - after) % interval or interval
+    # A watch falls into step by one or two shorter gaps, or by a longer one where those are not allowed.
+    allowed = (gap for gap in (wait, (wait + interval) // 2) if gap >= max(interval // 2, least))
+    return (after + next(allowed, wait + interval)) / 1000
 
 
 def check_schedule(schedule: Schedule, now: float, shortest: timedelta, what: str = "checks") -> None:

@@ -29,7 +29,7 @@ async def test_a_recipe_keeps_its_name_while_only_values_change(stages, store):
     first, second, third = [await stages.check(old(price)) for price in ("59.00", "59.00", "44.90")]
     assert [reading.values["price"] for reading in (first, second, third)] == [59, 59, 44.9]
     assert first.recipe == second.recipe == third.recipe
-    assert await RecipeRepository(store).is_current(first.recipe)
+    assert await RecipeRepository(store).current([first.recipe])
     assert first.repairs and not mended(first) and not second.repairs
     assert stages.repair_jobs == 1
 
@@ -102,7 +102,7 @@ async def test_a_site_that_alternates_keeps_both_layouts(stages):
 async def test_a_version_that_also_reads_the_old_pages_replaces_the_old_one(stages, store):
     first = await stages.check(shop(f'<p class="price amount">$59.00</p>{BUY}'))
     await stages.check(shop(f'<p class="amount">$59.00</p>{BUY}'))
-    assert not await RecipeRepository(store).is_current(first.recipe)
+    assert not await RecipeRepository(store).current([first.recipe])
 
 
 async def test_watches_that_break_together_share_one_repair_across_teams_and_replicas(stages, store):
@@ -128,7 +128,7 @@ async def test_layouts_and_versions_are_bounded(stages, store):
 async def test_a_rollback_holds_while_the_old_version_verifies(stages, store):
     first, second = await stages.check(old()), await stages.check(new())
     await RecipeViews(store).rollback(None, first.recipe.partition("@")[0])
-    assert not await RecipeRepository(store).is_current(second.recipe)
+    assert not await RecipeRepository(store).current([second.recipe])
     again = await stages.check(old())
     assert (again.recipe, again.repairs) == (first.recipe, [])
     assert mended(await stages.check(new()))

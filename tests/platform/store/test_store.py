@@ -41,6 +41,23 @@ async def keys(entries):
     return [entry.key for entry in await entries]
 
 
+async def test_rows_of_several_collections_come_together_and_in_the_order_asked(store):
+    for collection, key in (("notes", "a"), ("notes", "$b"), ("others", "a")):
+        await store.put(collection, Row(key, 1, 1, None, f'"{collection} {key}"'))
+    wanted = [("others", "a"), ("notes", "$b"), ("others", "$b"), ("unused", "a"), ("notes", "a")]
+    bodies = [row and row.body for row in await store.get_many(wanted)]
+    assert bodies == ['"others a"', '"notes $b"', None, None, '"notes a"']
+    assert await store.get_many([]) == []
+
+
+@pytest.mark.parametrize("guessed", [0, 1])
+async def test_a_stale_guess_neither_undoes_a_write_nor_skips_a_change(notes, guessed):
+    guess = await notes.swap("n", Note(count=guessed), None)
+    await notes.put("n", Note(count=10))
+    await notes.update("n", lambda old: Note(count=old.count + 1) if old.count else None, guess)
+    assert (await notes.get("n")).count == 11
+
+
 async def test_any_name_and_number_comes_back_as_stored(notes):
     note = Note(text={"$where": 1, "a.b": 2**70, "": 3, "nul\0": 4, "žluť 🙂": 5})
     await notes.put("team/ключ", note)

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from pagewarden.contracts.messages import Check, ExtractJob, FetchJob, Memo
+from pagewarden.contracts.reading import Reading
 from pagewarden.contracts.request import ReadRequest
 from pagewarden.contracts.scope import Scope
 from pagewarden.contracts.snapshot import Validators
@@ -42,6 +43,31 @@ async def test_they_cost_the_site_one_request(start, site, delay):
     done = await asyncio.gather(*(handled(stage, job(f"{site.url}/kettle", f"w{n}", now)) for n in range(20)))
     assert [(each.check.id, each.snapshots[0].text()) for each in done] == [(f"w{n}", PAGE) for n in range(20)]
     assert len(site.visits_to("/kettle")) == 1
+
+
+async def test_they_cost_one_request_over_all_replicas_and_the_next_turn_costs_another(start, site):
+    stages = [FetchStage((await start()).fetcher) for _ in range(3)]
+    for turn, page in enumerate((PAGE, "<h1>Sold out</h1>"), 1):
+        site.pages["/kettle"], due = page, {"fresh_since": time.time(), "is_shared": True}
+        jobs = [job(f"{site.url}/kettle", f"w{n}", time.time() + n).model_copy(update=due) for n in range(12)]
+        done = await asyncio.gather(*(handled(stages[n % 3], each) for n, each in enumerate(jobs)))
+        assert {each.snapshots[0].text() for each in done} == {page}
+        assert len(site.visits_to("/kettle")) == turn
+
+
+async def test_a_replica_whose_fetch_fails_holds_up_no_other(start, site):
+    shared = job(f"{site.url}/kettle", "a", time.time()).model_copy(update={"is_shared": True})
+    for _ in range(2):
+        assert (await FetchStage((await start()).fetcher).handle(shared)).sighting.reading.error.code == "gone"
+
+
+async def test_second_looks_share_a_request_that_follows_their_first(stage, site):
+    site.pages["/kettle"], now = PAGE, time.time()
+    firsts = [await handled(stage, job(f"{site.url}/kettle", watch, now)) for watch in "abc"]
+    site.pages["/kettle"] = "<h1>Sold out</h1>"
+    seconds = [FetchJob(check=each.check.again("confirm", each.sighting(Reading())), pool="http") for each in firsts]
+    assert {(await handled(stage, each)).snapshots[0].text() for each in seconds} == {"<h1>Sold out</h1>"}
+    assert len(site.visits_to("/kettle")) == 2
 
 
 async def test_a_failure_is_shared_too(stage, site):

@@ -77,7 +77,7 @@ def test_a_result_that_overtakes_its_lease_ends_the_turn_and_a_repeat_does_not_e
 
 def test_after_downtime_a_watch_is_checked_once(record):
     week = 7 * 86400
-    assert finish(*sent(record), now=week).due_at() > week + 3400
+    assert week + 1800 <= finish(*sent(record), now=week).due_at() <= week + 3600
 
 
 def test_a_paused_watch_is_due_only_when_asked_and_an_edit_leaves_it_paused(record):
@@ -105,7 +105,7 @@ def test_a_check_that_an_edit_overtook_leaves_no_validators(record):
 def test_a_check_that_began_in_the_future_sets_neither_the_next_turn_nor_a_memo(record):
     leased, finished = sent(record, now=10**6)
     done = finish(leased, finished.model_copy(update={"memo": MEMO.model_copy(update={"read_at": 10**6})}), now=105)
-    assert done.next_at == pytest.approx(105 + 3600, rel=0.05)
+    assert done.next_at == finish(*sent(record, now=105)).next_at < 105 + 3600
     assert next_job(done, done.watch, 4000, LEASE).memo is None
 
 
@@ -127,3 +127,10 @@ def test_a_watch_on_the_text_with_no_kind_is_checked_as_a_page(record):
         WATCH.as_written() | {"alerts": [{"name": "a", "when": {"field": "text", "op": "changed"}}]}
     )
     assert [next_job(record, each, 100, LEASE).check.request.kind for each in (watch, WATCH)] == ["page", None]
+
+
+def test_only_a_check_that_nobody_asked_for_takes_a_page_fetched_since_it_was_due(record):
+    done = finish(*sent(record))
+    late = done.next_at + 20
+    assert next_job(done, WATCH, late, LEASE).fresh_since == done.next_at
+    assert next_job(after_check(done, Revision(sequence=2, at=late - 1)), WATCH, late, LEASE).fresh_since is None

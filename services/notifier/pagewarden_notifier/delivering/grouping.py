@@ -5,7 +5,6 @@ another only once the first can never take it. Every step can be repeated, by an
 """
 
 import time
-from datetime import timedelta
 from functools import partial
 
 from pagewarden.digests import digest
@@ -90,7 +89,7 @@ def _opened(delivery: Delivery, previous: Group | None, now: float) -> Group:
     if previous and previous.is_open:  # it is full, and this is its next part
         opened_at, closes_at, gap = previous.opened_at, previous.closes_at, previous.gap
     elif delivery.digest:
-        closes_at = next_turn(delivery.digest, now, 0.5, timedelta())
+        closes_at = next_turn(delivery.digest, now)
     elif previous and now < previous.closes_at + previous.gap + _LONGEST_GAP:
         closes_at, gap = max(now, previous.closes_at + previous.gap), min(previous.gap * _GAP_GROWTH, _LONGEST_GAP)
     return Group(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Self
 
 from pagewarden.contracts.events import Cause, Failing, Recovered
@@ -74,7 +73,7 @@ def wait_for_recoveries(events: Events, survey: Survey, opened_at: float, now: f
 
     It waits, for one round of checks at most, until each watch that was failing alike has been checked again.
     """
-    turns = [next_turn(survey[key].schedule, opened_at, 0.5, timedelta()) for key in events if key in survey]
+    turns = [next_turn(survey[key].schedule, opened_at) for key in events if key in survey]
     left = (min(turns, default=opened_at) - opened_at) * _ROUND + _ROUND_EXTRA - (now - opened_at)
     troubles = {_sort(event.reason) for event in events.values() if event.type == "recovered"}
     is_awaited = any(

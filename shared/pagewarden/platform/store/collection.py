@@ -62,10 +62,13 @@ class Collection(Generic[D]):
         self._sweep = Sweep(store, self._name, self._rewind) if shape.is_polled else None
 
     async def entry(self, key: str) -> Entry[D] | None:
-        row = await self._store.get(self._name, key)
+        return await self.opened(await self._store.get(self._name, key))
+
+    async def opened(self, row: Row | None) -> Entry[D] | None:
+        """The entry in a row of this collection, such as one from the store's `get_many`."""
         if row and not self._shape.is_polled and await self._rewind(row):
             log.warning("a document was written in the future; its times are moved back", collection=self._name)
-            row = await self._store.get(self._name, key)
+            row = await self._store.get(self._name, row.key)
         return self._entry(row) if row else None
 
     async def get(self, key: str) -> D | None:
@@ -105,17 +108,22 @@ class Collection(Generic[D]):
         shape: Any = self._shape
         return shape.change(key, seen and seen.document, new) if self._is_audited else None
 
-    async def update(self, key: str, change: Callable[[D | None], D | None]) -> D | None:
-        """Apply the pure `change`, again after each lost race, and give what is stored. None means: leave it."""
+    async def update(self, key: str, change: Callable[[D | None], D | None], guess: Entry[D] | None = None) -> D | None:
+        """Apply the pure `change`, again after each lost race, and give what is stored. None means: leave it.
+
+        `guess` is an entry that is likely to be stored still. If it is, that spares a read.
+        """
         began = time.time()
         while True:
-            seen = await self.entry(key)
+            seen = guess or await self.entry(key)
             old = seen.document if seen else None
             new = change(old)
-            if new is None or new is old:
+            if new is not None and new is not old:
+                if await self._swap(key, new, seen, began):
+                    return new
+            elif not guess:
                 return old
-            if await self._swap(key, new, seen, began):
-                return new
+            guess = None
 
     async def delete(self, key: str, seen: Entry[D] | None = None) -> bool:
         if self._is_audited and seen is None:

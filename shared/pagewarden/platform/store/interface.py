@@ -33,6 +33,9 @@ class Store(Protocol):
 
     async def get(self, collection: str, key: str) -> Row | None: ...
 
+    async def get_many(self, wanted: Sequence[tuple[str, str]]) -> list[Row | None]:
+        """`get` for each collection and key, in one round trip. Collections are read in the order of first mention."""
+
     async def put(self, collection: str, row: Row) -> None:
         """Write, whatever is there."""
 

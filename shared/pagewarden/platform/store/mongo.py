@@ -58,6 +58,21 @@ class MongoStore:
             found = await (await self._collection(collection)).find_one({"_id": key})
         return _row(found) if found else None
 
+    async def get_many(self, wanted: Sequence[tuple[str, str]]) -> list[Row | None]:
+        if not wanted:
+            return []
+
+        def stages(name: str) -> list[_Stored]:
+            keys = [key for collection, key in wanted if collection == name]
+            return [{"$match": {"_id": {"$in": keys}}}, {"$set": {"collection": name}}]
+
+        first, *others = dict.fromkeys(collection for collection, _ in wanted)
+        pipeline = [*stages(first), *({"$unionWith": {"coll": name, "pipeline": stages(name)}} for name in others)]
+        with _translated():
+            found = await self._database[first].aggregate(pipeline, batchSize=len(wanted) + 1).to_list(None)
+        rows = {(each["collection"], each["_id"]): _row(each) for each in found}
+        return [rows.get(each) for each in wanted]
+
     async def put(self, collection: str, row: Row) -> None:
         with _translated():
             await (await self._collection(collection)).replace_one({"_id": row.key}, _stored(row), upsert=True)

@@ -92,6 +92,9 @@ class SqliteStore:
         found = (await self._run(f"{_SELECT} AND key = ?", (collection, key))).fetchall()
         return Row(*found[0]) if found else None
 
+    async def get_many(self, wanted: Sequence[tuple[str, str]]) -> list[Row | None]:
+        return [await self.get(collection, key) for collection, key in wanted]
+
     async def put(self, collection: str, row: Row) -> None:
         await self._write(collection, row, f"{_INSERT} DO UPDATE {_SET}", (collection, *row[:5], *row[1:5]))
 
