@@ -14,7 +14,7 @@ from typing import Any, get_args
 
 import psutil
 
-from benchmarks.speed import corpus, fleet, mongo, peer, reading, whole
+from benchmarks.speed import corpus, fleet, mongo, peer, reading, stream, whole
 from benchmarks.speed.meter import cpu_seconds, resident_mib
 from benchmarks.speed.sites import Mode, Replay, Shop, Sites
 from tests.support.servers import program
@@ -129,6 +129,13 @@ async def on_mongodb(bench: Bench) -> Figures:
             yield f"MongoDB, {mode}", await mongo.operations(bench.folder(), sites)
 
 
+async def one_stream(bench: Bench) -> Figures:
+    sets = {"real visits": [*chain(*bench.visits.values())], "product pages": [page.html for page in bench.pages]}
+    for name, pages in sets.items():
+        for replicas in (1, 3):
+            yield f"one stream on {replicas} node(s), {name}", await stream.capacity(bench.folder(), pages, replicas)
+
+
 # Each part, with the folders that it needs.
 PARTS: dict[str, tuple[Callable[[Bench], Figures], tuple[str, ...]]] = {
     "visits": (real_visits, ("visits",)),
@@ -138,6 +145,7 @@ PARTS: dict[str, tuple[Callable[[Bench], Figures], tuple[str, ...]]] = {
     "fleet": (many_watches, ()),
     "services": (separate_services, ("visits", "pages")),
     "mongo": (on_mongodb, ("pages",)),
+    "stream": (one_stream, ("visits", "pages")),
     "soak": (soak, ("visits",)),
 }
 

@@ -104,8 +104,9 @@ def _shown(snapshot: Snapshot, headers: Mapping[str, str]) -> str | None:
     if len(text) > _MOST_TEXT or (not refused and _PRICE.search(_IP_ADDRESS.sub("", text))):
         return None
     vendors, says_so = _signs().vendors, _says_so(tree, text, refused)
-    challenger = next((name for name, vendor in vendors.items() if _any_in(vendor.challenge, markup)), None)
-    if challenger and (says_so or refused or len(text) <= _BARE_TEXT):
+    if not (says_so or refused or len(text) <= _BARE_TEXT):
+        return None
+    if challenger := next((name for name, vendor in vendors.items() if _any_in(vendor.challenge, markup)), None):
         return challenger
     present = next((name for name, vendor in vendors.items() if _any_in(vendor.present, markup)), None)
     if not (says_so or (refused and present and len(text) <= _BARE_TEXT)):

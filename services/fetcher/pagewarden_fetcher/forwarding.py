@@ -12,7 +12,8 @@ from pagewarden.errors import PageError
 from pagewarden_fetcher.download import Answer
 from pagewarden_fetcher.urls import web_url
 
-_TAG = re.compile(rb"""http-equiv\s{0,9}=\s{0,9}["']?refresh""", re.I)
+# Of `http-equiv`. A pattern that opens with a plain character is found eight times as fast.
+_TAG = re.compile(rb"""-(?i:equiv\s{0,9}=\s{0,9}["']?refresh)""")
 _REFRESH = re.compile(
     r"""\s*+(\d{1,9})[\d.]*+\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+(?:'([^']*)|"([^"]*)|(.+))""", re.I | re.S
 )
