@@ -151,7 +151,7 @@ def _asks_for_password(page: Page) -> bool:
 def _is_only_consent(page: Page) -> bool:
     """A banner over the page is no wall: the page behind it has a heading of its own."""
     words = matcher("page_signs", "consent")
-    behind = (text_of(node) for node in page.tree.tags("h1") if not look_of(page, node).hidden)
+    behind = (text_of(node) for node in page.elements("h1") if not look_of(page, node).hidden)
     is_named_so = words.search(fold(page.title)) or words.search(page.snapshot.url.lower())
     has_page_behind = not is_named_so and any(text and not words.search(fold(text)) for text in behind)
     return not has_page_behind and len(prose(page).text) <= _LONGEST_WALL
@@ -207,8 +207,8 @@ def _has_new_id_in_query(asked: str, landed: str) -> bool:
 
 def _canonical(page: Page) -> str:
     # Not only in the head: the parser ends that at the first tracking pixel.
-    link = page.tree.css_first("link[rel=canonical i]")
-    return link.attrs.sget("href") if link is not None else ""
+    links = (link.attrs for link in page.elements("link"))
+    return next((link.sget("href") for link in links if link.sget("rel").lower() == "canonical"), "")
 
 
 def _ids(url: str) -> frozenset[str]:

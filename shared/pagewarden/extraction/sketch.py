@@ -1,10 +1,9 @@
 """Makes the sketch of a page. Figures are left out of its text, so the cache may overlook them."""
 
-import heapq
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Literal
 from zlib import crc32
 
@@ -30,10 +29,12 @@ _MOST_OF_A_NAME = 0.6
 _LAST_WORDS = 4
 # Scripts that are written without spaces count two characters to a word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_ASCII_WORD = re.compile("[a-z]+")
 _FRAME = (
     ":is(header, nav, footer, aside, [role=banner], [role=navigation], [role=contentinfo], "
     "#header, #nav, #menu, #footer, .header, .nav, .navbar, .menu, .footer)"
 )
+_FORWARDING = "[http-equiv=refresh i][content*=url i]:not(noscript *)"
 _TITLE_BREAK = re.compile(r" [-–—·•] |[|:]")
 _CARDS = frozenset(("article", "li"))
 _ERROR_STATUS = re.compile(r"(?:\w+ ){0,2}(?:403|429|50[0234])(?:\W+[^\W\d]+){0,4}\W*")
@@ -47,22 +48,22 @@ def sketch_of(context: Context, fields: Mapping[str, FieldResult]) -> Sketch:
     page = context.page
     content, frame = _content_and_frame(page)
     sampled = content[:_CHARACTERS_SAMPLED]
-    heading = heading_text(page)
+    heading, lines = heading_text(page), _words_by_line(sampled)
     needed = [result for result in fields.values() if result.wanted.is_needed]
     return Sketch(
         format=type(page).__name__,
         title=page.title[:_LONGEST_NAME],
         heading=heading[:_LONGEST_NAME],
-        words=len(words_in(sampled)) * len(content) // max(1, len(sampled)),
-        content=_sample(_pairs(sampled)),
-        frame=_sample(_pairs(frame[:_CHARACTERS_SAMPLED])),
+        words=sum(map(len, lines)) * len(content) // max(1, len(sampled)),
+        content=_sample(_pairs(lines)),
+        frame=_sample(_pairs(_words_by_line(frame[:_CHARACTERS_SAMPLED]))),
         structure=_sample(_structure(page)),
         length=len(content) + len(frame),
         ending=_ending(page),
         last_words=_last_words(page),
         shows_title=_shows_title(page.title[:_LONGEST_NAME], content.lower()),
-        asks_for_password=any(not look_of(page, each).hidden for each in page.tree.css("input[type=password i]")),
-        forwards=page.tree.css_first("meta[http-equiv=refresh i][content*=url i]:not(noscript *)") is not None,
+        asks_for_password=any(not look_of(page, each).hidden for each in page.inputs("password")),
+        forwards=any(each.css_matches(_FORWARDING) for each in page.elements("meta") if "http-equiv" in each.attrs),
         is_notice=any(_tells_of_outage(each, is_bare=not frame) for each in (page.title, heading or sampled[:100])),
         found=sum(result.verdict.winner is not None for result in needed),
         missed=sum(result.is_missed for result in needed),
@@ -74,7 +75,7 @@ def sketch_of(context: Context, fields: Mapping[str, FieldResult]) -> Sketch:
 
 
 def words_in(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
 
 
 def share_kept(before: list[int], now: list[int]) -> float:
@@ -90,11 +91,15 @@ def opening_words(page: Page) -> str:
 
 def _sample(parts: Iterable[str]) -> list[int]:
     """The lowest hashes, so that two pages which share a part both sample it."""
-    return heapq.nsmallest(_SAMPLE, {crc32(part.encode(errors="replace")) >> 8 for part in parts})
+    return sorted({crc32(part.encode(errors="replace")) >> 8 for part in parts})[:_SAMPLE]
 
 
-def _pairs(text: str) -> Iterable[str]:
-    for words in map(words_in, text.split("\n")):
+def _words_by_line(text: str) -> list[list[str]]:
+    return [words_in(line) for line in text.split("\n")]
+
+
+def _pairs(lines: list[list[str]]) -> Iterable[str]:
+    for words in lines:
         yield from words if len(words) == 1 else map(" ".join, pairwise(words))
 
 
@@ -126,7 +131,8 @@ def _structure(page: Page) -> Iterable[str]:
     if page.is_data:
         tops = (top for each in page.data for top in (each[:1] if isinstance(each, list) else [each]))
         return (" ".join(words_in(key)) for top in tops if isinstance(top, dict) for key in top)
-    return (name for node in page.body.css("[class]")[:_ELEMENTS_SAMPLED] for name in node.attrs.sget("class").split())
+    named = (node.attrs for node in page.body.traverse() if node.is_element_node and "class" in node.attrs)
+    return (name for each in islice(named, _ELEMENTS_SAMPLED) for name in each.sget("class").split())
 
 
 def _ending(page: Page) -> Literal["closed", "open", "cut"] | None:

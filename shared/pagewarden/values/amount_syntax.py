@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pagewarden.values import currency
 from pagewarden.values.locale import UNKNOWN, SiteLocale
 from pagewarden.values.number import NUMBER, readings
-from pagewarden.values.vocabulary import WORD_EDGE, load, phrases
+from pagewarden.values.vocabulary import WORD_EDGE, any_of, load, phrases
 
 _NUMBER = re.compile(rf"(?<![^$£€ ])\.\d\d(?!\d|[.,]\d)|{NUMBER}", re.ASCII)
 _NO_CENTS = re.compile(r"[.,] ?(?:[-–—]{1,2}|=)(?! ?\d)|/-")
@@ -53,9 +53,7 @@ class Written(NamedTuple):
 
 def _one_of(words: Iterable[str]) -> str:
     """Longest first. A word that ends in a letter must end there."""
-    ordered = sorted(words, key=lambda word: (-len(word), word))
-    firsts = "".join(sorted({re.escape(word[0]) for word in ordered}))
-    return f"(?=[{firsts}])(?:{'|'.join(map(re.escape, ordered))}){WORD_EDGE}"
+    return any_of(sorted(words)) + WORD_EDGE
 
 
 @cache
@@ -67,8 +65,9 @@ def grammar() -> _Grammar:
     )
     doubtful = load("currencies")["doubtful_marks"]
     minor = _one_of({word for row in load("currencies")["minor_units"] for word in row["written"]})
+    firsts = re.escape("".join(sorted({mark[0] for mark in marks})))
     return _Grammar(
-        any_mark=re.compile(rf"{WORD_EDGE}{_one_of(marks)}|\d ?{minor}"),
+        any_mark=re.compile(rf"(?=[\d{firsts}])(?:{WORD_EDGE}{_one_of(marks)}|\d ?{minor})"),
         minor_unit=re.compile(rf" ?({minor})(?![\d-]\w)"),
         mark_before=re.compile(rf"(?:\s{{0,3}}|\s?:)({_one_of(mark[::-1] for mark in marks if mark != ':-')})"),
         mark_after=re.compile(rf"\s{{0,3}}({_one_of(marks)})"),

@@ -15,6 +15,8 @@ from pagewarden.extraction.documents.styles import Styles
 Attributes = dict[str, str | None]
 
 _STRUCK_TAGS = frozenset(("s", "del", "strike"))
+_MARKING_TAGS = _STRUCK_TAGS | {"dialog"}
+_MARKING_ATTRIBUTES = frozenset(("hidden", "style", GEOMETRY_ATTRIBUTE))
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 # The utility classes of the common CSS frameworks, whose sheets are linked and so never seen here.
 _HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:\w{1,3}-)?hidden|hide|d-none|ng-hide|display-?none|unvisible)(?:\s|$)")
@@ -26,6 +28,9 @@ _STREAMED_ID = re.compile(r"S:\w+")
 class Look(NamedTuple):
     hidden: bool = False
     struck: bool = False
+
+
+_PLAIN = Look()
 
 
 class Box(NamedTuple):
@@ -41,7 +46,7 @@ class Box(NamedTuple):
 def look_of(page: Page, node: LexborNode) -> Look:
     """Costs one step for each ancestor that has not been asked about before."""
     appearance = _appearance(page)
-    return inherited(node, appearance.known, Look(), appearance.within)
+    return appearance.known.get(node.mem_id) or inherited(node, appearance.known, _PLAIN, appearance.within)
 
 
 def hides_itself(page: Page, node: LexborNode) -> bool:
@@ -59,9 +64,10 @@ def box_of(node: LexborNode) -> Box | None:
 
 class _Appearance:
     def __init__(self, page: Page) -> None:
-        self._tree = page.tree
+        self._body, self._sheets, self._headings = page.tree.body, page.elements("style"), page.elements("h1")
         self._rendered = page.snapshot.method == "browser"
         self.known: dict[int, Look] = {}
+        self._plain: dict[tuple[str, str | None], bool] = {}
 
     def within(self, outer: Look, node: LexborNode) -> Look:
         if not node.is_element_node:
@@ -69,7 +75,7 @@ class _Appearance:
         attributes = node.attributes
         if (tag := node.tag) in UNSEEN_TAGS or (drawn := attributes.get(GEOMETRY_ATTRIBUTE) or "") == "hidden":
             return Look(True, outer.struck)
-        if not attributes and tag not in _STRUCK_TAGS and tag != "dialog":
+        if tag not in _MARKING_TAGS and _MARKING_ATTRIBUTES.isdisjoint(attributes) and self._is_plain(attributes):
             return outer
         names = _selector_names(attributes)
         struck = (
@@ -88,11 +94,19 @@ class _Appearance:
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         return _marked_hidden(node, attributes) or self._styles.hides(node, _selector_names(attributes))
 
+    def _is_plain(self, attributes: Attributes) -> bool:
+        """Whether nothing could hide or strike an element for its classes or its id. Many elements share those."""
+        key = classes, _ = attributes.get("class") or "", attributes.get("id")
+        if key not in self._plain:
+            is_marked = _has_hiding_class(classes) or "line-through" in classes
+            self._plain[key] = not is_marked and not self._styles.mention(_selector_names(attributes))
+        return self._plain[key]
+
     @cached_property
     def _styles(self) -> Styles:
         sheets = (
             sheet.text()
-            for sheet in self._tree.tags("style")
+            for sheet in self._sheets
             if sheet.attrs.sget("media") != "print" and not (sheet.parent and sheet.parent.tag == "noscript")
         )
         return Styles("\n".join(sheets))
@@ -100,9 +114,8 @@ class _Appearance:
     @cached_property
     def _around_every_heading(self) -> set[int]:
         """A page that hides its whole content is only waiting for a script to reveal it."""
-        headings = self._tree.tags("h1")
-        if not headings:
-            return {self._tree.body.mem_id} if self._tree.body else set()
+        if not (headings := self._headings):
+            return {self._body.mem_id} if self._body else set()
         first, last = ({each.mem_id for each in lineage(heading)} for heading in (headings[0], headings[-1]))
         return first & last
 
@@ -119,7 +132,10 @@ def _marked_hidden(node: LexborNode, attributes: Attributes) -> bool:
         return "open" not in attributes
     if (style := attributes.get("style")) and _HIDDEN_STYLE.search(style):
         return True
-    classes = attributes.get("class") or ""
+    return _has_hiding_class(attributes.get("class") or "")
+
+
+def _has_hiding_class(classes: str) -> bool:
     is_suspect = "hid" in classes or "none" in classes or "unvisible" in classes  # far quicker than the pattern
     return is_suspect and bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_SOME_SCREENS.search(classes)
 

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.extraction.documents.heading import around_heading, heading_text
 from pagewarden.extraction.documents.nodes import HEADING_TAGS, siblings
 from pagewarden.extraction.documents.page import Page
+from pagewarden.extraction.documents.prose import prose
 from pagewarden.values.likeness import coverage, likeness, path_steps, same_path
 from pagewarden.values.money import find_amounts, might_hold_amount
 from pagewarden.values.vocabulary import fold, matcher
@@ -23,7 +24,14 @@ _SHORTEST_ITEM_NAME = 8
 _SAME_NAME = 0.9
 
 
-def _short_text(node: LexborNode, longest: int) -> str:
+def presents_others(page: Page, node: LexborNode) -> bool:
+    return _follows_title_of_others(page, node) or is_card(page, node)
+
+
+def _short_text(page: Page, node: LexborNode, longest: int = _LONGEST_CARD) -> str:
+    """With the text of its scripts, which the prose leaves out."""
+    if prose(page).length_of(node) > longest:
+        return ""
     raw = node.text(separator=" ")
     text = " ".join(raw.split()) if len(raw) <= _LONGEST_RAW_TEXT else ""
     return text if len(text) <= longest else ""
@@ -33,15 +41,15 @@ def _siblings(node: LexborNode, direction: str) -> Iterator[LexborNode]:
     return (each for each in siblings(node, direction) if each.tag not in ("script", "style"))
 
 
-def follows_title_of_others(page: Page, node: LexborNode) -> bool:
-    for sibling in islice(_siblings(node, "prev"), _SIBLINGS_TRIED):
+def _follows_title_of_others(page: Page, node: LexborNode) -> bool:
+    before = list(islice(_siblings(node, "prev"), _SIBLINGS_TRIED + 1))
+    for sibling in before[:_SIBLINGS_TRIED]:
         if sibling.mem_id in around_heading(page):
             return False
-        title = _short_text(sibling, _LONGEST_SECTION_TITLE)
-        if title and _heads_others(fold(title)):
-            is_first = next(_siblings(sibling, "prev"), None) is None
-            if sibling.tag in HEADING_TAGS or (is_first and sibling.css_first(":is(a, button)") is None):
-                return True
+        is_heading, is_first = sibling.tag in HEADING_TAGS, sibling is before[-1]
+        title = _short_text(page, sibling, _LONGEST_SECTION_TITLE) if is_heading or is_first else ""
+        if title and _heads_others(fold(title)) and (is_heading or sibling.css_first(":is(a, button)") is None):
+            return True
     return False
 
 
@@ -52,16 +60,15 @@ def _heads_others(title: str) -> bool:
 def is_card(page: Page, node: LexborNode) -> bool:
     """A small box that presents something else: it links there by picture or name, or is one of a row of such."""
     if node.tag == "a":
-        return leads_away(page, node) and (node.css_first("img") is not None or _has_lookalike(node))
-    if node.css_first(":is(a, img, h2, h3, h4, h5)") is None or not (text := _short_text(node, _LONGEST_CARD)):
-        return False
-    if not might_hold_amount(text):
+        return leads_away(page, node) and (node.css_first("img") is not None or _has_lookalike(page, node))
+    text = _short_text(page, node)
+    if not might_hold_amount(text) or node.css_first(":is(a, img, h2, h3, h4, h5)") is None:
         return False
     links = [link for link in node.css("a[href]")[:_LINKS_TRIED] if leads_away(page, link)]
     named = [link for link in links if _names_other_item(page, link)]
     pictured = {link.attrs.sget("href") for link in links if link.css_first("img") is not None}
     # A card names its item and then prices it. A link after the price is a badge for a bank or a voucher.
-    leading = [link for link in named if not might_hold_amount(text.partition(_short_text(link, _LONGEST_CARD))[0])]
+    leading = [link for link in named if not might_hold_amount(text.partition(_short_text(page, link))[0])]
     if any(link.attrs.sget("href") in pictured or _is_heading(link) for link in leading):
         return True
     if any(_is_next_door(page, link) for link in leading) and len(_marked_amounts(page, text)) == 1:
@@ -69,7 +76,7 @@ def is_card(page: Page, node: LexborNode) -> bool:
     picture = node.css_first("img") if coverage(heading_text(page), text) < _SAME_NAME else None
     if picture is not None and _is_captioned(page, picture, text):
         return True
-    return bool(named or picture) and _has_lookalike(node)
+    return bool(named or picture) and _has_lookalike(page, node)
 
 
 def _is_captioned(page: Page, picture: LexborNode, text: str) -> bool:
@@ -86,7 +93,7 @@ def leads_away(page: Page, link: LexborNode) -> bool:
 
 
 def _names_other_item(page: Page, link: LexborNode) -> bool:
-    name = _short_text(link, _LONGEST_CARD)
+    name = _short_text(page, link)
     return len(name) >= _SHORTEST_ITEM_NAME and likeness(name, heading_text(page)) < _SAME_NAME
 
 
@@ -114,11 +121,11 @@ def _shape(node: LexborNode) -> tuple[object, ...]:
     return (node.tag, classes, parts) if classes else (node.tag, inner, parts)
 
 
-def _has_lookalike(node: LexborNode) -> bool:
-    shape, text = _shape(node), _short_text(node, _LONGEST_CARD)
+def _has_lookalike(page: Page, node: LexborNode) -> bool:
+    text = _short_text(page, node)
     near = (each for direction in ("prev", "next") for each in islice(_siblings(node, direction), _SIBLINGS_TRIED))
-    texts = (_short_text(each, _LONGEST_CARD) for each in near if each.tag == node.tag and _shape(each) == shape)
-    return any(other != text and might_hold_amount(other) for other in texts)
+    others = ((each, _short_text(page, each)) for each in near if each.tag == node.tag)
+    return any(other != text and might_hold_amount(other) and _shape(each) == _shape(node) for each, other in others)
 
 
 def is_strip_heading(folded: str) -> bool:

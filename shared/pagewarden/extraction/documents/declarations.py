@@ -49,7 +49,7 @@ def _json_ld(page: Page) -> list[Datum]:
     references: dict[str, tuple[Any, Origin]] = {}
     blocks: list[tuple[Any, LexborNode | None]] = [
         (_parse_block(script.text()), script)
-        for script in page.tree.tags("script")
+        for script in page.elements("script")
         if "ld+json" in script.attrs.sget("type").lower()
     ]
     blocks += [(block, None) for block in page.data if isinstance(block, dict) and "@context" in block]

@@ -30,7 +30,7 @@ def titles(page: Page) -> list[str]:
 @computed_once
 def main_headings(page: Page) -> list[LexborNode]:
     """The main heading, then its copies: many pages have one for each size of screen."""
-    headings = [node for node in page.tree.tags("h1") if not _is_logo(node)]
+    headings = [node for node in page.elements("h1") if not _is_logo(node)]
     if len(headings) == 1 and _is_plainly_the_title(page, text_of(headings[0])):
         return headings
     ranked = _ranked(page, headings)

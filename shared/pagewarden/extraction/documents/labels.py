@@ -38,20 +38,20 @@ def label_key(text: str) -> str:
 def pairs(page: Page, labels: re.Pattern[str], longest: int = LONGEST_VALUE) -> Iterator[Pair]:
     """The pairs, hidden ones too, whose whole label matches a pattern for folded text."""
     text, runs = prose(page), _label_runs(page)
-    # An abbreviation is listed with its full stop.
-    for key in [key for key in runs if labels.match(f"{key}.")]:
-        if labels.fullmatch(key) or labels.fullmatch(f"{key}."):
+    for key in filter(labels.match, runs):
+        if labels.fullmatch(key[:-1]) or labels.fullmatch(key):
             found = (_pair_at(text, number) for number in runs[key][:_MOST_REPEATS])
             yield from (pair for pair in found if pair and len(pair.value) <= longest)
 
 
 @computed_once
 def _label_runs(page: Page) -> dict[str, list[int]]:
+    """Each key ends in a full stop, since an abbreviation is listed with one."""
     found: dict[str, list[int]] = {}
     for number, run in prose(page).short_runs(LONGEST_LABEL + LONGEST_VALUE):
         colon = _COLON.search(run, 0, LONGEST_LABEL) if ":" in run or "：" in run or "#" in run else None
         if colon or len(run) <= LONGEST_LABEL:
-            found.setdefault(label_key(run[: colon.start()] if colon else run), []).append(number)
+            found.setdefault(label_key(run[: colon.start()] if colon else run) + ".", []).append(number)
     return found
 
 

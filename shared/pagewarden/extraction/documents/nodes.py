@@ -49,14 +49,13 @@ def inherited(
     node: LexborNode, known: dict[int, Trait], outermost: Trait, within: Callable[[Trait, LexborNode], Trait]
 ) -> Trait:
     """A trait that each element takes from the one around it. Costs one step for each ancestor not yet in `known`."""
-    if (own := node.mem_id) in known:
-        return known[own]
-    trait, unknown = outermost, []
-    for each in lineage(node):
-        if each.mem_id in known:
-            trait = known[each.mem_id]
-            break
+    unknown, each = list[LexborNode](), node
+    while each.mem_id not in known and each.tag != "html" and (parent := each.parent) is not None:
         unknown.append(each)
+        each = parent
+    if len(unknown) >= MAX_DEPTH:
+        raise too_deep()
+    trait = known.get(each.mem_id, outermost)
     for each in reversed(unknown):
         known[each.mem_id] = trait = within(trait, each)
     return trait

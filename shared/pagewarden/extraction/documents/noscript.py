@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 
-_FALLBACK = rb"(?P<start><noscript(?=[\s/>])[^<>]*+>)(?P<inside>.*?)(?=</noscript[\s/>]|\Z)"
+_FALLBACK = rb"(?P<start><noscript(?=[\s/>])[^<>]*+>)(?P<inside>(?:[^<]++|<(?!/noscript[\s/>]))*+)"
 _ANY_FALLBACK = re.compile(_FALLBACK, re.I | re.S)
 # The same, but not within a comment, a script or an attribute.
 _REAL_FALLBACK = re.compile(
-    _FALLBACK + rb"|<!--.*?(?:-->|\Z)|<(?P<raw>script|style|textarea|title)(?=[\s/>]).*?(?:</(?P=raw)|\Z)"
+    _FALLBACK + rb"|<!--.*?(?:-->|\Z)"
+    rb"|<(?P<raw>script|style|textarea|title)(?=[\s/>])(?:[^<]++|<(?!/(?P=raw)))*+(?:</(?P=raw))?"
     rb"""|<[a-z](?:[^<>"']++|"[^"]*+"|'[^']*+'){0,200}+>""",
     re.I | re.S,
 )

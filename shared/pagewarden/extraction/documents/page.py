@@ -1,6 +1,7 @@
 """The base of every format: a snapshot, parsed once and only when needed."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar
@@ -60,10 +61,25 @@ class Page(ABC):
         # Mutation events make a long <select> quadratic, and add nothing that is read.
         return LexborHTMLParser(self.markup, options=LexborDocumentOptions.WO_EVENTS)
 
+    def elements(self, tag: str) -> Sequence[LexborNode]:
+        """Those with this tag, in order. A selector would walk the whole tree again."""
+        return self._by_tag.get(tag, ())
+
+    @cached_property
+    def _by_tag(self) -> dict[str | None, list[LexborNode]]:
+        found = defaultdict[str | None, list[LexborNode]](list)
+        for node in self.tree.css("*"):
+            found[node.tag].append(node)
+        return found
+
+    def inputs(self, sort: str) -> list[LexborNode]:
+        """The `input` elements of this lower-case type."""
+        return [node for node in self.elements("input") if node.attrs.sget("type").lower() == sort]
+
     @cached_property
     def body(self) -> LexborNode:
         """The body, or the root of a page of frames."""
-        return self.tree.body or self.tree.css("html")[0]
+        return self.tree.body or self.elements("html")[0]
 
     @cached_property
     def title(self) -> str:
@@ -75,7 +91,7 @@ class Page(ABC):
     def metas(self) -> dict[str, list[LexborNode]]:
         """The meta tags that have content, by lower-case property or name."""
         found: dict[str, list[LexborNode]] = {}
-        for node in self.tree.tags("meta"):
+        for node in self.elements("meta"):
             attributes = node.attributes
             if (key := attributes.get("property") or attributes.get("name")) and attributes.get("content"):
                 found.setdefault(key.strip().lower(), []).append(node)
@@ -87,7 +103,7 @@ class Page(ABC):
     @cached_property
     def base_url(self) -> str:
         """What relative links are resolved against."""
-        base = self.tree.css_first("base[href]")
+        base = next((node for node in self.elements("base") if "href" in node.attrs), None)
         return (base and absolute_url(base.attrs.sget("href"), self.snapshot.url)) or self.snapshot.url
 
     @cached_property

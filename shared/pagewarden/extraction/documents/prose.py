@@ -41,6 +41,10 @@ class Prose:
                 return start, self.starts[last] + len(self.runs[last]) if each is node else start
         return 0, 0
 
+    def length_of(self, node: LexborNode) -> int:
+        first, end = self.extents.get(node.mem_id, (0, 0))
+        return end and self.starts[end - 1] + len(self.runs[end - 1]) - self.starts[first]
+
     def text_in(self, node: LexborNode) -> str:
         start, end = self.span(node)
         return self.text[start:end]

@@ -1,25 +1,27 @@
 """The one classifier of page regions: which parts are the page's own content or item, and what the others are."""
 
-from collections import Counter
-from enum import Enum, auto
-from functools import lru_cache
+import re
+from collections import Counter, defaultdict
+from enum import StrEnum, auto
+from functools import cache, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.appearance import look_of
-from pagewarden.extraction.documents.cards import follows_title_of_others, is_card, is_strip_heading
+from pagewarden.extraction.documents.cards import is_strip_heading, presents_others
 from pagewarden.extraction.documents.heading import around_heading
 from pagewarden.extraction.documents.memoising import computed_once
 from pagewarden.extraction.documents.nodes import HEADING_TAGS, inherited, lineage, names_of, without_states
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
 from pagewarden.extraction.objections import Placement
-from pagewarden.values.vocabulary import fold, matcher
+from pagewarden.values.vocabulary import compile_phrases, fold, matcher, phrases
 
 _MENU_ROLES = frozenset(("navigation", "banner", "contentinfo", "menu"))
 _SIDE_TAGS = frozenset(("footer", "aside", "dialog"))
 _SIDE_ROLES = frozenset(("complementary", "dialog", "alertdialog"))
+_MARKING_TAGS = _SIDE_TAGS | {"nav", "header"}
 _BOXES_WITH_FOOTERS = frozenset(("main", "article", "section", "form", "aside"))
 _CONTROLS = frozenset(("a", "button", "option", "label", "select"))
 _MOSTLY_LINKS = 0.4
@@ -31,7 +33,7 @@ _MOST_COPIES = 2
 _SHORTEST_STRIP = 40
 
 
-class Region(Enum):
+class Region(StrEnum):
     """A part of a page that may not be what it is about. `page_parts.toml` has the names by which each is known."""
 
     MENU = auto()  # the site's navigation and footer
@@ -58,15 +60,20 @@ def region_of(page: Page, node: LexborNode, among: tuple[Region, ...]) -> Region
     """The outermost of these regions that a node lies in. Costs a step for each ancestor that is new to it."""
 
     def within(outer: Region | None, each: LexborNode) -> Region | None:
-        return None if _is_frame(page, each) else outer or own_region(page, each, among)
+        return outer if outer and not _is_frame(page, each) else own_region(page, each, among)
 
-    return inherited(node, _known_regions(page, among), None, within)
+    return inherited(node, _known_regions(page)[among], None, within)
 
 
 def own_region(page: Page, node: LexborNode, among: tuple[Region, ...]) -> Region | None:
     """The first of these regions that an element is itself, whatever it lies in."""
+    if _is_frame(page, node):
+        return None
     names = names_of(node)
-    return None if _is_frame(page, node) else next((each for each in among if _is(page, node, names, each)), None)
+    if node.tag in _MARKING_TAGS or "role" in node.attrs or _may_name_a_region(names):
+        return next((each for each in among if _is(page, node, names, each)), None)
+    # Most elements have no such mark, and only their form can tell.
+    return Region.PROMOTED if Region.PROMOTED in among and presents_others(page, node) else None
 
 
 def why_elsewhere(page: Page, node: LexborNode) -> Placement | None:
@@ -82,8 +89,8 @@ def why_unseen(page: Page, node: LexborNode) -> Placement | None:
 
 
 @computed_once
-def _known_regions(_page: Page, _among: tuple[Region, ...]) -> dict[int, Region | None]:
-    return {}
+def _known_regions(_page: Page) -> dict[tuple[Region, ...], dict[int, Region | None]]:
+    return defaultdict(dict)
 
 
 def _is_frame(page: Page, node: LexborNode) -> bool:
@@ -91,7 +98,7 @@ def _is_frame(page: Page, node: LexborNode) -> bool:
 
 
 def _is(page: Page, node: LexborNode, names: str, region: Region) -> bool:
-    named = bool(names) and region is not Region.MENU and is_named(names, "page_parts", region.name.lower())
+    named = bool(names) and region is not Region.MENU and is_named(names, "page_parts", region)
     match region:
         case Region.MENU:
             return node.tag == "nav" or node.attrs.sget("role") in _MENU_ROLES or _is_sites(page, node, "footer")
@@ -102,7 +109,7 @@ def _is(page: Page, node: LexborNode, names: str, region: Region) -> bool:
             is_marked = node.tag in _SIDE_TAGS or node.attrs.sget("role") in _SIDE_ROLES
             return is_marked or (named and share_of_text(page, node) < _LESSER_PART)
         case Region.PROMOTED:
-            return named or follows_title_of_others(page, node) or is_card(page, node)
+            return named or presents_others(page, node)
     return named
 
 
@@ -113,6 +120,17 @@ def _is_sites(page: Page, node: LexborNode, tag: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
+def _may_name_a_region(names: str) -> bool:
+    return bool(_region_names().search(without_states(names)))
+
+
+@cache
+def _region_names() -> re.Pattern[str]:
+    keys = ("menus", *(each for each in Region if each is not Region.MENU))
+    return compile_phrases(name for key in keys for name in phrases("page_parts", "names", key))
+
+
+@lru_cache(maxsize=8192)
 def is_named(names: str, vocabulary: str, key: str) -> bool:
     """Whether the result of `names_of` holds a word of one of a vocabulary's lists of names."""
     return bool(matcher(vocabulary, "names", key).search(without_states(names)))
@@ -120,14 +138,11 @@ def is_named(names: str, vocabulary: str, key: str) -> bool:
 
 def _is_made_of_links(page: Page, node: LexborNode) -> bool:
     text = prose(page)
-    start, end = text.span(node)
-    spans = (text.span(control) for control in node.css(":is(a, button)"))
-    return sum(last - first for first, last in spans) >= _MOSTLY_LINKS * (end - start)
+    return sum(map(text.length_of, node.css(":is(a, button)"))) >= _MOSTLY_LINKS * text.length_of(node)
 
 
 def share_of_text(page: Page, node: LexborNode) -> float:
-    start, end = prose(page).span(node)
-    return (end - start) / max(1, len(prose(page).text))
+    return prose(page).length_of(node) / max(1, len(prose(page).text))
 
 
 @computed_once
@@ -161,9 +176,9 @@ def _is_heading(page: Page, node: LexborNode) -> bool:
 
 def is_own_content(page: Page, node: LexborNode, offset: int | None = None) -> bool:
     """Whether a visitor sees this node, or this place in the prose within it, as part of what the page is about."""
-    place = prose(page).span(node)[0] if offset is None else offset
-    if look_of(page, node).hidden or region_of(page, node, OUTSIDE_THE_CONTENT):
+    if region_of(page, node, OUTSIDE_THE_CONTENT) or look_of(page, node).hidden:
         return False
+    place = prose(page).span(node)[0] if offset is None else offset
     return not any(place in strip for strip in headed_strips(page))
 
 

@@ -32,8 +32,11 @@ class _Rules:
             for name in set(_NAME.findall(selectors)):
                 self._mentioning.setdefault(name.replace("\\", ""), []).append(selectors)
 
+    def mention(self, names: list[str]) -> bool:
+        return not self._mentioning.keys().isdisjoint(names)
+
     def apply_to(self, node: LexborNode, names: list[str]) -> bool:
-        return not self._mentioning.keys().isdisjoint(names) and any(
+        return self.mention(names) and any(
             selector == name or _matches(node, selector) for name in names for selector in self._selectors(name)
         )
 
@@ -50,8 +53,11 @@ class Styles:
     def __init__(self, css: str) -> None:
         self._css = _COMMENT.sub("", css) if "/*" in css else css
 
+    def mention(self, names: list[str]) -> bool:
+        """Whether a rule that strikes or hides has one of these: a node's classes and id, as selectors write them."""
+        return self._striking.mention(names) or self._hiding.mention(names)
+
     def strikes(self, node: LexborNode, names: list[str]) -> bool:
-        """`names` are the node's classes and id as selectors write them."""
         return self._striking.apply_to(node, names)
 
     def hides(self, node: LexborNode, names: list[str]) -> bool:

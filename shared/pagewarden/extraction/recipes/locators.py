@@ -51,7 +51,7 @@ def locator_for(location: TextLocation, way: str, at: str) -> Locator:
 def locators_for(page: Page, location: TextLocation, found: Fingerprint) -> list[Locator]:
     """Independent ways to one location, the most telling first. Each leads back to it on this page."""
     text, locators = text_at(page, location), []
-    if name := named_selector(page.tree.css("html")[0], location.node, text):
+    if name := named_selector(page.elements("html")[0], location.node, text):
         locators.append(locator_for(location, "css", name))
     if found.is_labelled and not location.attribute:
         before = "" if label_key(location.before) == found.label else location.before

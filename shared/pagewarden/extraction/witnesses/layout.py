@@ -54,7 +54,7 @@ def beside_labels(
 def picture(context: Context, field: Field) -> Iterator[Claim]:
     """The first picture whose description is the heading."""
     page = context.page
-    for node in page.tree.css("img[alt]"):
+    for node in page.elements("img"):
         description = node.attrs.sget("alt")
         if likeness(description, heading_text(page)) >= _DESCRIBES_THE_ITEM and not why_unseen(page, node):
             # A lazily loaded picture keeps a placeholder in `src`.

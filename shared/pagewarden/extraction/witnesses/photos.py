@@ -1,7 +1,6 @@
 """The check that a picture shows the item, and is not the site's logo or a stand-in for a missing photo."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -33,22 +32,28 @@ class PhotoFault(Objection):
 
 
 def shows_the_item(context: Context, claim: Claim) -> Objection | None:
-    page, address = context.page, str(claim.value)
+    return _fault(context.page, str(claim.value))
+
+
+@computed_once
+def _fault(page: Page, address: str) -> Objection | None:
     file = _file(page, address)
     name = split_url(address).path.rpartition("/")[2]
     stem = _DIMENSIONS.split(name.rpartition(".")[0] or name)[0]
-    alike = [node for node in page.tree.tags("img") if any(stem in source for source in _sources(node))]
-    uses = [node for node in alike[:_MOST_USES] if any(_file(page, source) == file for source in _sources(node))]
+    alike = [(node, sources) for node, sources in _pictures(page) if stem in sources[0] or stem in sources[1]]
+    uses = [node for node, sources in alike[:_MOST_USES] if any(_file(page, each) == file for each in sources if each)]
     if file in _logos(page) or any(_is_the_sites(page, node) for node in uses):
         return PhotoFault.LOGO
-    is_fallback = name and any(name in node.attrs.sget("onerror") for node in page.tree.css("img[onerror]"))
+    is_fallback = name and any(name in node.attrs.sget("onerror") for node in page.elements("img"))
     if (is_fallback and not uses) or len({item for node in uses if (item := _other_item(page, node))}) > 1:
         return PhotoFault.SHARED
     return PhotoFault.NAMED if _is_named_as_stand_in(page, address, name) else None
 
 
-def _sources(picture: LexborNode) -> Iterator[str]:
-    return filter(None, map(picture.attrs.sget, ("src", "data-src")))
+@computed_once
+def _pictures(page: Page) -> list[tuple[LexborNode, tuple[str, str]]]:
+    found = ((node, (node.attrs.sget("src"), node.attrs.sget("data-src"))) for node in page.elements("img"))
+    return [(node, sources) for node, sources in found if any(sources)]
 
 
 def _file(page: Page, written: str) -> str:
@@ -61,7 +66,7 @@ def _file(page: Page, written: str) -> str:
 @computed_once
 def _logos(page: Page) -> set[str]:
     written = [thing.text("logo.contentUrl", "logo.url", "logo") for thing in things(page)]
-    written += [link.attrs.sget("href") for link in page.tree.css("link[rel*=icon i]")]
+    written += [link.attrs.sget("href") for link in page.elements("link") if "icon" in link.attrs.sget("rel").lower()]
     return {_file(page, each) for each in (*written, page.meta("og:logo")) if each}
 
 

@@ -68,13 +68,25 @@ def compile_phrases(wanted: Iterable[str]) -> re.Pattern[str]:
     at_word_start: _Trie = {}
     anywhere: _Trie = {}
     for phrase in wanted:
-        node = anywhere if phrase.startswith("*") else at_word_start
-        for character in fold(phrase.strip("*")):
-            node = node.setdefault(re.escape(character), {})
-        node[r"[^\W\d_]*" if phrase.endswith("*") else ""] = {}
+        trie = anywhere if phrase.startswith("*") else at_word_start
+        _add(trie, fold(phrase.strip("*")), r"[^\W\d_]*" if phrase.endswith("*") else "")
     tries = ((WORD_EDGE, at_word_start), ("", anywhere))
     choices = "|".join(start + _alternatives(trie) for start, trie in tries if trie)
     return re.compile(f"(?:{choices}){WORD_EDGE}" if choices else "(?!)")
+
+
+def any_of(words: Iterable[str]) -> str:
+    """The source of a pattern for the longest of the words, exactly as they are written."""
+    trie: _Trie = {}
+    for word in words:
+        _add(trie, word, "")
+    return _alternatives(trie)
+
+
+def _add(trie: _Trie, word: str, ending: str) -> None:
+    for character in word:
+        trie = trie.setdefault(re.escape(character), {})
+    trie[ending] = {}
 
 
 def _alternatives(trie: _Trie) -> str:

@@ -36,7 +36,7 @@ def code_in_form(context: Context, field: Field) -> Iterator[Claim]:
     """An id that is in the page's address, and that one of its forms would send."""
     page = context.page
     ids = _address_ids(page)
-    for node in page.tree.css("input[type=hidden i][value]") if ids else ():
+    for node in page.inputs("hidden") if ids else ():
         written = node.attrs.sget("value")
         if written in ids and not why_elsewhere(page, node) and (value := field.parse(written, page)) is not None:
             snippet = f"{node.attrs.sget('name') or node.id}: {written}"

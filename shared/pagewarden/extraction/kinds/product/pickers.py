@@ -103,7 +103,7 @@ def _is_near(page: Page, node: LexborNode) -> bool:
 
 
 def _selects(page: Page) -> Iterator[Picker]:
-    for select in page.tree.tags("select"):
+    for select in page.elements("select"):
         name = select.attrs.sget("name")
         if _may_pick(f"{name} {select.id}") and _is_near(page, select):
             nodes = [each for n, each in enumerate(select.css("option")[:_MOST_OPTIONS]) if n or not _is_prompt(each)]
@@ -117,8 +117,8 @@ def _is_prompt(first: LexborNode) -> bool:
 
 def _radio_groups(page: Page) -> Iterator[Picker]:
     groups: dict[str, list[Option]] = {}
-    radios = page.tree.css("input[type=radio i]")[:_MOST_OPTIONS]
-    labels = {label.attrs.sget("for"): label for label in page.tree.css("label[for]")} if radios else {}
+    radios = page.inputs("radio")[:_MOST_OPTIONS]
+    labels = {label.attrs.sget("for"): label for label in page.elements("label")} if radios else {}
     for radio in radios:
         around = (each for each in islice(lineage(radio), 3) if each.tag in ("label", "tr", "li"))
         around = (each for each in around if each.tag == "label" or len(each.css("input")) == 1)

@@ -160,4 +160,4 @@ def _walked(page: Page, path: str) -> list[LexborNode]:
 
 @computed_once
 def _xml(page: Page) -> XmlCopy:
-    return XmlCopy(page.tree.css("html")[0])
+    return XmlCopy(page.elements("html")[0])
