@@ -17,6 +17,8 @@ from pagewarden.values.number import (
 )
 from pagewarden.values.vocabulary import fold, matcher
 
+CENT = Decimal("0.01")
+
 _DIGIT = re.compile(r"\d")
 _WORDS_REACH = 24
 _FLOAT_NOISE_PLACES = 6

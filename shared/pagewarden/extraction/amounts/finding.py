@@ -154,7 +154,6 @@ def _mark_follows(text: Prose, number: int) -> bool:
 
 
 def _around_mark(page: Page, text: Prose, number: int, taken: int) -> list[ShownAmount]:
-    alone = [shown for shown in _in_runs(page, text, number, number) if shown.mark]
     for first, last in _widenings(text, number, taken):
         joined = [shown for shown in _in_runs(page, text, first, last) if shown.mark]
         whole = next(
@@ -163,12 +162,14 @@ def _around_mark(page: Page, text: Prose, number: int, taken: int) -> list[Shown
         )
         if whole and _belong_together(text, whole, first, last):
             return joined
-    return alone
+    return [shown for shown in _in_runs(page, text, number, number) if shown.mark]
 
 
 def _widenings(text: Prose, number: int, taken: int) -> list[tuple[int, int]]:
     """The stretches of bare figures around a run, widest first."""
     first = last = number
+    if not any(map(_FIGURES.fullmatch, text.runs[max(0, number - 1) : number + 2])):
+        return []
     near = text.runs[max(0, number - 2 * _MOST_PARTS) : number + 2 * _MOST_PARTS + 1]
     reach = _MOST_PARTS + sum(not without_invisibles(run).strip(_SEPARATORS) for run in near)
     while first > max(taken, number - reach) and _FIGURES.fullmatch(text.runs[first - 1]):

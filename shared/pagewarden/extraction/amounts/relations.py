@@ -9,6 +9,7 @@ from pagewarden.extraction.amounts.wording import role_before
 from pagewarden.extraction.documents.prose import Prose
 from pagewarden.values.currency import codes_for
 from pagewarden.values.locale import SiteLocale
+from pagewarden.values.money import CENT
 from pagewarden.values.stock import is_buy_control
 from pagewarden.values.tax import could_be_a_discount, could_be_tax, local_tax_rate
 from pagewarden.values.vocabulary import fold, matcher, phrases
@@ -30,7 +31,6 @@ _SURELY_THE_WHOLE = 5
 _MOST_WORDS_BESIDE_A_CUT = 2
 _MOST_WORDS_OF_A_LABEL = 3
 _FOOTNOTE_MARKS = set("*†‡")
-_CENT = Decimal("0.01")
 _PERCENT = re.compile(r"(\d{1,2})(?:[.,]\d\d?)? ?%|% ?(\d{1,2})")
 _MULTIBUY = re.compile(r"\b(\d\d?) ?(?:/|[^\W\d]{1,4})$")
 _COUNT = re.compile(r"(?<![\d.,])\d{1,2}(?![\d.,]| ?%)")
@@ -223,7 +223,7 @@ def _is_full_price(shown: ShownAmount, part: ShownAmount) -> bool:
 
 def _adds_up(text: Prose, part: ShownAmount, total: ShownAmount) -> bool:
     counts = _COUNT.findall(text.text[total.end : part.start][:_PAIR_GAP])
-    return any(abs(part.value * int(count) - total.value) <= int(count) * _CENT for count in counts)
+    return any(abs(part.value * int(count) - total.value) <= int(count) * CENT for count in counts)
 
 
 def _is_before_tax(text: Prose, low: ShownAmount, high: ShownAmount, locale: SiteLocale) -> bool:
@@ -240,7 +240,7 @@ def _is_before_tax(text: Prose, low: ShownAmount, high: ShownAmount, locale: Sit
 
 def _is_multiple(piece: Decimal, pack: Decimal) -> bool:
     count = round(pack / piece)
-    return count > 1 and abs(piece * count - pack) <= count * _CENT
+    return count > 1 and abs(piece * count - pack) <= count * CENT
 
 
 def _words_after(text: Prose, shown: ShownAmount) -> str:

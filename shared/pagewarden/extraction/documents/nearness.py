@@ -65,6 +65,14 @@ def runs_within(page: Page, reach: int, start: int, runs: range) -> range:
     return runs[bisect_left(runs, -reach, key=offset) : bisect_right(runs, reach, key=offset)]
 
 
+def box_of_runs(page: Page, runs: range) -> LexborNode:
+    """An element that holds all whose `run_of` is among these. A selector costs less there than on the whole page."""
+    text = prose(page)
+    if not 0 < runs.start <= runs.stop < len(text.runs):
+        return page.body
+    return text.holder(text.starts[runs.start - 1], text.starts[runs.stop] + 1)
+
+
 def near_heading(page: Page, run: int) -> float:
     """1 at the heading, falling towards 0."""
     return max(

@@ -79,7 +79,7 @@ def own_region(page: Page, node: LexborNode, among: tuple[Region, ...]) -> Regio
 def why_elsewhere(page: Page, node: LexborNode) -> Placement | None:
     """Why a node is no part of the main item, if it is not."""
     region = region_of(page, node, OUTSIDE_THE_ITEM)
-    return region and _OBJECTIONS.get(region, Placement.FURNITURE)
+    return _OBJECTIONS.get(region, Placement.FURNITURE) if region else None
 
 
 def why_unseen(page: Page, node: LexborNode) -> Placement | None:

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -24,6 +24,7 @@ _LONGEST_CAPTION = 50
 # At this distance, in characters read, a line counts half as much as one beside the heading.
 _HALF_AS_NEAR = 500
 _MOST_LINES = 3000
+_MOST_HEADINGS = 3
 _MOST_MARKS = 12
 _DESCRIBING = ("title", "aria-label", "alt", "data-label", "class", "data-testid", "itemprop", "href", "xlink:href")
 _WORDS_REACH = 40
@@ -101,20 +102,42 @@ class Line:
 
 
 @computed_once
-def own_lines(page: Page) -> list[Line]:
-    """Nearest first. Side columns count, since a price or a salary often stands in one."""
+def own_lines(page: Page, nearness: float = 0) -> list[Line]:
+    """Those at least so near, nearest first. Side columns count, since a price or a salary often stands in one."""
+    text, found = prose(page), list[Line]()
+    for start in [text.span(node)[0] for node in main_headings(page)[:_MOST_HEADINGS]] or [0]:
+        first = text.run_at(text.text.rfind("\n", 0, start) + 1)
+        later, earlier = _lines(page, range(first, len(text.runs))), _lines(page, reversed(range(first)))
+        found += islice(chain(later, earlier), 1)
+        found += (line for side in (later, earlier) for line in _outwards(side, nearness))
+    nearest: dict[int, Line] = {}
+    for line in sorted(found, key=lambda line: (line.distance, line.runs[0])):
+        nearest.setdefault(line.runs[0], line)
+    return list(nearest.values())
+
+
+def _lines(page: Page, runs: Iterable[int]) -> Iterator[Line]:
+    shown = (number for number in runs if _is_about_the_item(page, number))
+    for _, group in groupby(shown, _line_numbers(page).__getitem__):
+        numbers = sorted(group)
+        yield Line(page, numbers, " ".join(prose(page).runs[number] for number in numbers))
+
+
+@computed_once
+def _line_numbers(page: Page) -> list[int]:
     text = prose(page)
-    line_numbers = list(accumulate(text.text[start - 1 : start] == "\n" for start in text.starts))
-    shown = (number for number in range(len(text.runs)) if _is_about_the_item(page, number))
-    grouped = (list(runs) for _, runs in groupby(shown, line_numbers.__getitem__))
-    lines = [Line(page, runs, " ".join(text.runs[n] for n in runs)) for runs in islice(grouped, _MOST_LINES)]
-    ends = list(accumulate(len(line.text) for line in lines))
-    headings = [text.extents.get(node.mem_id, (0, 0))[0] for node in main_headings(page)[:3]] or [0]
-    anchors = [bisect_left(lines, run, key=lambda line: line.runs[-1]) for run in headings]
-    for number, line in enumerate(lines):
-        gaps = (sorted((number, min(anchor, len(lines) - 1))) for anchor in anchors)
-        line.distance = min(ends[high - 1] - ends[low] + 1 if high > low else 0 for low, high in gaps)
-    return sorted(lines, key=lambda line: line.distance)
+    return list(accumulate(text.text[start - 1 : start] == "\n" for start in text.starts))
+
+
+def _outwards(lines: Iterable[Line], nearness: float) -> Iterator[Line]:
+    """Gives each line on one side of a heading its distance. The page beyond the last is never judged."""
+    distance = 1
+    for line in islice(lines, _MOST_LINES):
+        line.distance = distance
+        if line.nearness < nearness:
+            return
+        yield line
+        distance += len(line.text)
 
 
 def lines_under_heading(page: Page, reach: int) -> Iterator[Line]:

@@ -22,7 +22,7 @@ def named(vocabulary: str, key: str) -> Finder:
 
     def find(context: Context, field: Field) -> Iterator[Claim]:
         page, text = context.page, prose(context.page)
-        runs = ((line, run) for line in own_lines(page) if line.nearness >= _NEAR for run in line.runs)
+        runs = ((line, run) for line in own_lines(page, _NEAR) for run in line.runs)
         for line, run in runs:
             if len(text.runs[run]) > _LONGEST_TEXT or text.runs[run].endswith(":"):
                 continue

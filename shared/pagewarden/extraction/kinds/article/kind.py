@@ -38,6 +38,7 @@ _MOST_HEADINGS = 12
 _NEARLY_THE_SAME = 0.8
 _PARAGRAPH = 150
 _FEWEST_PARAGRAPHS = 3
+_DECLARED = 0.88
 
 
 def _parse_author(raw: object, page: Page) -> str | None:
@@ -67,8 +68,8 @@ def _declared_authors(context: Context, field: Field) -> Iterator[Claim]:
 
 def _byline(context: Context, field: Field) -> Iterator[Claim]:
     """ "By Ada Lovelace": the word, and then only names."""
-    for line in own_lines(context.page):
-        if line.nearness < _NEAR or not matcher(WORDS, "by").match(line.folded):
+    for line in own_lines(context.page, _NEAR):
+        if not matcher(WORDS, "by").match(line.folded):
             continue
         names = str(field.parse(_BYLINE_END.split(line.text)[0], context.page) or "")
         people = re.split(rf" ?, | (?:&|{'|'.join(load(WORDS)['and'])}) ", names)
@@ -84,8 +85,8 @@ def _is_capitalised(name: str) -> bool:
 def _dateline(context: Context, field: Field) -> Iterator[Claim]:
     """The nearest date that is not called an update."""
     page = context.page
-    for line in own_lines(page):
-        if line.nearness < _NEAR or len(line.text) > _LONGEST_DATELINE:
+    for line in own_lines(page, _NEAR):
+        if len(line.text) > _LONGEST_DATELINE:
             continue
         if matcher(WORDS, "updated").search(f"{line.caption} {line.folded}"):
             continue
@@ -129,7 +130,7 @@ def _recognise(context: Context) -> float:
     """Publishing tools declare any page an article, so the plain type counts for less than a product or a job."""
     page = context.page
     if any(thing.types & _TYPES - {"article"} for thing in main_things(context)):
-        return 0.88
+        return _DECLARED
     paragraphs = sum(len(line) >= _PARAGRAPH for line in prose(page).text.split("\n"))
     says_so = page.meta("og:type").lower() == "article" or any(thing.types & _TYPES for thing in things(page))
     signs = says_so + sum(bool(context.verdict(name).winner) for name in ("author", "date_published"))
@@ -141,6 +142,7 @@ KIND = Kind(
     schema_types=_TYPES,
     state_keys=frozenset(["author", "authors", "byline", "publishedat", "datepublished", "publishdate"]),
     recognise=_recognise,
+    surest=_DECLARED,
     fields=(
         Field(
             name="title",

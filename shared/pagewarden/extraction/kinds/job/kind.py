@@ -28,6 +28,7 @@ _LABEL_STRENGTH = 0.85
 _SIGN_STRENGTH = 0.55
 _NEAR = 0.5
 _LONGEST_SECTION_TITLE = 40
+_DECLARED = 0.96
 
 
 def _parse_name(raw: object, page: Page) -> str | None:
@@ -52,8 +53,8 @@ def _declared_employment(context: Context, field: Field) -> Iterator[Claim]:
 
 
 def _employment_badge(context: Context, field: Field) -> Iterator[Claim]:
-    for line in own_lines(context.page):
-        parts = re.split(r" ?[|·•,/] ?", line.folded) if line.nearness >= _NEAR else []
+    for line in own_lines(context.page, _NEAR):
+        parts = re.split(r" ?[|·•,/] ?", line.folded)
         badges = ", ".join(part for part in parts if meaning(part, "jobs", "employment"))
         if value := field.parse(badges, context.page):
             yield claim_in_line(line, value, _SIGN_STRENGTH)
@@ -95,7 +96,7 @@ def _posted_line(context: Context, field: Field) -> Iterator[Claim]:
 def _recognise(context: Context) -> float:
     page = context.page
     if main_things(context):
-        return 0.96
+        return _DECLARED
     short = [line.folded for line in own_lines(page) if len(line.text) <= _LONGEST_SECTION_TITLE]
     can_apply = any(matcher(WORDS, "apply").match(line) for line in short)
     sections = {found[0] for line in short if (found := matcher(WORDS, "sections").search(line))}
@@ -124,7 +125,8 @@ KIND = Kind(
     schema_types=frozenset(("jobposting",)),
     state_keys=frozenset(load(WORDS)["state_keys"]),
     recognise=_recognise,
-    recognise_data=lambda context: 0.96 if main_things(context) else 0.7 * bool(item_records(context)),
+    surest=_DECLARED,
+    recognise_data=lambda context: _DECLARED if main_things(context) else 0.7 * bool(item_records(context)),
     fields=(
         Field(
             name="title",

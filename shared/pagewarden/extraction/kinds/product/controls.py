@@ -1,6 +1,7 @@
 """The main item's own buttons: to buy it, or to say that it cannot be bought."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -109,14 +110,19 @@ def _control(page: Page, node: LexborNode, all_words: str) -> Control | None:
 def is_in_picker(node: LexborNode) -> bool:
     """Whether wording here is about one size, colour or branch, and not about the item."""
     for each in islice(lineage(node), _LEVELS_OF_PICKER):
-        names = names_of(each)
-        if matcher("markup_names", "control", "buy").search(names) or each.attrs.sget("type").lower() == "submit":
+        is_named_buy, is_named_picker = _named_as(names_of(each))
+        if is_named_buy or each.attrs.sget("type").lower() == "submit":
             return False
-        if each.tag in ("option", "label") or each.attrs.sget("role") in ("option", "radio"):
-            return True
-        if any(matcher("markup_names", "control", key).search(names) for key in ("options", "stores")):
+        if is_named_picker or each.tag in ("option", "label") or each.attrs.sget("role") in ("option", "radio"):
             return True
     return False
+
+
+@lru_cache(maxsize=4096)
+def _named_as(names: str) -> tuple[bool, bool]:
+    """Whether these are the names of a buy control, and of a picker."""
+    buy, *picker = (matcher("markup_names", "control", key).search(names) for key in ("buy", "options", "stores"))
+    return bool(buy), any(picker)
 
 
 def submit_buttons(page: Page) -> list[LexborNode]:

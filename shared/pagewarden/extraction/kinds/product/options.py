@@ -10,12 +10,12 @@ from pagewarden.extraction.documents.nearness import small_boxes
 from pagewarden.extraction.documents.nodes import first_class, names_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import Prose, prose
+from pagewarden.values.money import CENT
 from pagewarden.values.stock import is_buy_control
 from pagewarden.values.vocabulary import matcher
 
 LONGEST_OPTION = 160
 _ROUND_CUTS = tuple(Decimal(percent) / 100 for percent in range(70, 100, 5))
-_CENT = Decimal("0.01")
 _CHOSEN = ":is([checked], [selected], [aria-checked=true], [aria-selected=true], [aria-pressed=true])"
 
 
@@ -41,7 +41,7 @@ def options_among(page: Page, amounts: list[ShownAmount]) -> list[tuple[ShownAmo
 def is_a_plan(shown: ShownAmount, options: list[tuple[ShownAmount, bool]]) -> bool:
     """Whether an option is the only other one less a round percentage, as a subscription is. Sizes are priced apart."""
     others = [each.value for each, _ in options if each is not shown]
-    is_cut = len(others) == 1 and any(abs(others[0] * share - shown.value) <= _CENT for share in _ROUND_CUTS)
+    is_cut = len(others) == 1 and any(abs(others[0] * share - shown.value) <= CENT for share in _ROUND_CUTS)
     return is_cut and len(shown.extra_words) > 1
 
 

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.appearance import look_of
 from pagewarden.extraction.documents.memoising import computed_once
-from pagewarden.extraction.documents.nearness import distance, heading_runs, run_of
+from pagewarden.extraction.documents.nearness import box_of_runs, distance, heading_runs, run_of, runs_within
 from pagewarden.extraction.documents.nodes import children, lineage, name_words, names_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -130,8 +130,11 @@ def _radio_groups(page: Page) -> Iterator[Picker]:
 
 def _rows(page: Page) -> Iterator[Picker]:
     """Rows of like buttons or links, of which the markup can mark one."""
-    text, seen = prose(page), set[int]()
-    for marked in page.tree.css(_MARKED):
+    text, seen, headings = prose(page), set[int](), heading_runs(page)
+    if not headings:
+        return
+    end = runs_within(page, _REACH, max(headings), range(len(text.runs))).stop
+    for marked in box_of_runs(page, range(min(headings), end)).css(_MARKED):
         row = marked.parent
         if row is None or row.mem_id in seen or row.mem_id not in text.extents or not _is_near(page, marked):
             continue

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -10,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagewarden.extraction.amounts.finding import ShownAmount
 from pagewarden.extraction.documents.heading import heading_text
 from pagewarden.extraction.documents.memoising import computed_once
-from pagewarden.extraction.documents.nearness import distance, heading_runs, run_of, small_boxes
+from pagewarden.extraction.documents.nearness import box_of_runs, distance, heading_runs, run_of, small_boxes
 from pagewarden.extraction.documents.nodes import lineage, names_of
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
@@ -32,6 +31,7 @@ _MOST_BADGE_WORDS = 4
 _MOST_PRICE_BOXES = 200
 _LEVELS_OF_PRICE_BOX = 3
 _NAMES_THE_ITEM = 0.6
+_PRICE_BOXES = ":is(div, p, span, strong, b):is([class*=price i], [id*=price i])"
 _PERCENT = re.compile(r"([-−–] ?)?\d{1,2} ?%")
 
 
@@ -73,7 +73,7 @@ def after_a_missing_price(page: Page, standing: list[ShownAmount]) -> list[Shown
     if not below:
         return []
     stretch = range(heading + 1, text.run_at(below[0].start) + 1)
-    is_vacant = any(run in stretch for run in _vacant_boxes(page)) or any(
+    is_vacant = _has_a_vacant_box(page, stretch) or any(
         _withholds_price(page, run, below[0]) for run in stretch[:-1][:_RUNS_READ]
     )
     return below if is_vacant else []
@@ -89,10 +89,11 @@ def _withholds_price(page: Page, run: int, first: ShownAmount) -> bool:
     return bool(is_notice) and not why_unseen(page, text.owners[run])
 
 
-def _vacant_boxes(page: Page) -> Iterator[int]:
-    """Elements that are named as the price, and are empty or hold a notice in its place."""
+def _has_a_vacant_box(page: Page, stretch: range) -> bool:
+    """Whether an element there is named as the price, and is empty or holds a notice in its place."""
     text = prose(page)
-    for node in page.tree.css(":is(div, p, span, strong, b):is([class*=price i], [id*=price i])")[:_MOST_PRICE_BOXES]:
+    named = box_of_runs(page, stretch).css(_PRICE_BOXES)[:_MOST_PRICE_BOXES]
+    for node in (each for each in named if run_of(page, each) in stretch):
         words, names = text.text_in(node), names_of(node)
         if len(words) > _LONGEST_NOTICE or matcher("markup_names", "role").search(names.replace(" current ", " ")):
             continue
@@ -102,7 +103,8 @@ def _vacant_boxes(page: Page) -> Iterator[int]:
         else:
             is_vacant = " price " in names.split("|") and not _is_in_filled_price_box(page, node)
         if is_vacant and not why_unseen(page, node):
-            yield run_of(page, node)
+            return True
+    return False
 
 
 def _is_in_filled_price_box(page: Page, node: LexborNode) -> bool:

@@ -43,14 +43,19 @@ def _recognise(context: Context) -> float:
         return _ALL_SIGNS
     if not any(context.verdict(name).winner for name in _FACTS[:2]):
         return 0
-    if _lists_properties(context.page):
-        return 0
+    score = _by_facts(context)
+    return 0 if score and _lists_properties(context.page) else score
+
+
+def _by_facts(context: Context) -> float:
     known = [name for name in _FACTS if context.verdict(name).winner]
+    if len(known) == 1:
+        return 0
     is_measured = len(set(known) - set(_FACTS[:2])) > 0
     is_offered = context.verdict("price").winner or price.has_no_single_price(context)
     if len(known) >= _FEWEST_FACTS:
         return _ALL_SIGNS if is_offered and len(known) > _FEWEST_FACTS else 0.92 if is_offered else 0.6
-    return 0.65 if is_offered and len(known) > 1 and (is_measured or not main_things(context)) else 0
+    return 0.65 if is_offered and (is_measured or not main_things(context)) else 0
 
 
 KIND = Kind(

@@ -57,8 +57,8 @@ def named_as(table: str) -> Finder:
         for text, origin, strength in places:
             if value := field.parse(text, page):
                 yield Claim("layout", value, origin, text.strip(), strength)
-        for line in own_lines(page):
-            if line.nearness >= _BESIDE_THE_HEADING and len(line.text) <= _LONGEST_BADGE and line.node.tag != "a":
+        for line in own_lines(page, _BESIDE_THE_HEADING):
+            if len(line.text) <= _LONGEST_BADGE and line.node.tag != "a":
                 badge = matcher("property", table).match(line.folded)
                 if badge and (value := field.parse(line.text, page)) and value not in ("parking", "land", "commercial"):
                     yield claim_in_line(line, value, _NEAR_HEADING)

@@ -178,9 +178,7 @@ def _amounts_in_titles(page: Page) -> set[Decimal]:
 
 @computed_once
 def _is_withheld(page: Page) -> bool:
-    near = (
-        line for line in own_lines(page) if line.nearness >= _BESIDE_THE_HEADING and len(line.text) <= _LONGEST_LINE
-    )
+    near = (line for line in own_lines(page, _BESIDE_THE_HEADING) if len(line.text) <= _LONGEST_LINE)
     return any(matcher("price_roles", "withheld").search(line.folded) for line in near)
 
 
