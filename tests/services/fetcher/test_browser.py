@@ -162,8 +162,9 @@ async def test_the_markup_carries_geometry_and_open_shadow_roots(browser, site):
         <p id=now style="position: absolute; margin: 0; left: 10px; top: 2000px; width: 80px; height: 30px;
             font-size: 24px" {GEOMETRY_ATTRIBUTE}=hidden>€40 &lt;b&gt;</p></div>
         <s><b id=was>€50</b></s><div id=folded style="display: none"><i id=inner>€60</i></div>
-        <shop-price id=host><span>€70</span></shop-price><form><input name=attributes><input name=childNodes></form>
+        <shop-price id=host><span>€70</span></shop-price><form><input name=attributes><input name=firstChild></form>
         <script>host.attachShadow({{mode: 'open'}}).innerHTML = '<h2 id=shadow>Now <slot></slot></h2>';
+        host.setAttributeNS(null, 'dataPrice', '70');
         Element.prototype.getBoundingClientRect = () => ({{x: 7, y: 7, width: 7, height: 7}})</script>"""
     tree = await browser.tree(site.url)
     box = {node.id: node.attributes.get(GEOMETRY_ATTRIBUTE) for node in tree.css("[id]")}
@@ -173,6 +174,7 @@ async def test_the_markup_carries_geometry_and_open_shadow_roots(browser, site):
     assert tree.css_first("#now").text() == "€40 <b>"
     assert tree.css_first("#shadow").text() == "Now €70"
     assert tree.body.text().count("€70") == 1
+    assert tree.css_first("#host").attributes["dataprice"] == "70"
 
 
 async def test_steps_sign_in_and_choose_and_the_next_check_starts_afresh(browser, site):

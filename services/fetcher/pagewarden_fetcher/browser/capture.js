@@ -13,19 +13,27 @@
     const { get } = Object.getOwnPropertyDescriptor(type.prototype, name);
     return (node) => get.call(node);
   };
-  const childNodes = getter(Node, "childNodes");
+  const firstChild = getter(Node, "firstChild");
+  const nextSibling = getter(Node, "nextSibling");
   const attributesOf = getter(Element, "attributes");
   const nameOf = getter(Element, "localName");
 
+  // Walking costs much less than a NodeList for each element.
+  const childNodes = (parent) => {
+    const nodes = [];
+    for (let node = firstChild(parent); node; node = nextSibling(node)) nodes.push(node);
+    return nodes;
+  };
   const childrenOf = (element) => {
-    if (element instanceof HTMLTemplateElement) return [...element.content.childNodes];
+    if (element instanceof HTMLTemplateElement) return childNodes(element.content);
     if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
-    const own = [...childNodes(element)];
+    const own = childNodes(element);
     if (!(element.shadowRoot instanceof ShadowRoot)) return own;
-    return [...element.shadowRoot.childNodes, ...own.filter((node) => node instanceof HTMLScriptElement)];
+    return [...childNodes(element.shadowRoot), ...own.filter((node) => node instanceof HTMLScriptElement)];
   };
 
   const range = document.createRange();
+  const { scrollX, scrollY } = window;
   const boxOf = (element, style, text, struck) => {
     const isBoxless = style.display === "contents";
     if (style.visibility !== "visible" || !(isBoxless || element.checkVisibility())) return "hidden";
@@ -35,15 +43,23 @@
     return numbers.join(" ") + (struck ? " struck" : "");
   };
 
+  // Attribute nodes are slow to make, but only they find a name that a script has set in capitals.
+  const { getAttributeNames, getAttribute } = Element.prototype;
+  const valueOf = (element, key) =>
+    getAttribute.call(element, key) ?? [...attributesOf(element)].find(({ name }) => name === key).value;
+
   const openingTag = (element, name, box) => {
-    const attributes = new Map([...attributesOf(element)].map((attribute) => [attribute.name, attribute.value]));
+    const attributes = new Map();
+    for (const key of getAttributeNames.call(element)) attributes.set(key, valueOf(element, key));
     const flag = (key, on) => (on ? attributes.set(key, "") : attributes.delete(key));
     // A step or a script changes these without changing the markup.
     if (element instanceof HTMLOptionElement) flag("selected", element.selected);
     if (element instanceof HTMLInputElement) flag("checked", element.checked);
     for (const key of attributes.keys()) if (key.toLowerCase() === boxAttribute) attributes.delete(key);
     if (box) attributes.set(boxAttribute, box);
-    return `<${name}${[...attributes].map(([key, value]) => ` ${key}="${escaped(value, /[&<>"]/g)}"`).join("")}>`;
+    let tag = `<${name}`;
+    attributes.forEach((value, key) => (tag += ` ${key}="${escaped(value, /[&<>"]/g)}"`));
+    return `${tag}>`;
   };
 
   const parts = ["<!doctype html>"];
