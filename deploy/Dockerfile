@@ -26,7 +26,8 @@ HEALTHCHECK --interval=15s --timeout=10s --start-period=60s \
 ENTRYPOINT ["tini", "--", "pagewarden"]
 
 FROM base AS browser
-RUN apt-get update && apt-get install -y --no-install-recommends chromium fonts-liberation && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends chromium-headless-shell fonts-liberation \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/pagewarden /opt/pagewarden
 USER 10001:10001
 CMD ["serve", "fetcher", "--pool", "browser"]

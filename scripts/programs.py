@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -57,10 +58,12 @@ def from_deb(package: str, path: str) -> list[str]:
     return [str(folder / path)]
 
 
-def from_apt(package: str) -> list[str]:
+def from_apt(package: str, *, if_offered: str) -> list[str]:
     as_root = () if os.geteuid() == 0 else ("sudo",)
     run(*as_root, "apt-get", "-qq", "update")
     run(*as_root, "apt-get", "-qq", "-y", "install", package)
+    with suppress(UnobtainableError):
+        run(*as_root, "apt-get", "-qq", "-y", "install", if_offered)
     return [installed(package)]
 
 
@@ -127,7 +130,7 @@ SOURCES: dict[str, list[Callable[[], list[str]]]] = {
         *conda("nats-server", "nats-server"),
     ],
     "mongod": conda("mongodb=8.0", "mongod"),
-    "chromium": [partial(from_apt, "chromium"), from_playwright],
+    "chromium": [partial(from_apt, "chromium", if_offered="chromium-headless-shell"), from_playwright],
     "helm": conda("kubernetes-helm", "helm"),
     "prometheus": [partial(from_deb, "prometheus", "usr/bin/prometheus"), *conda("prometheus", "prometheus")],
     "promtool": [

@@ -14,29 +14,12 @@ from playwright.async_api import Error as BrowserError
 
 from pagewarden.errors import PageError
 from pagewarden_fetcher import metrics
+from pagewarden_fetcher.browser.flags import flags_for
 
 log = structlog.get_logger()
 
 ANSWER_SECONDS = 5.0  # a browser that takes longer over housekeeping has hung
 _LAUNCH_MILLISECONDS = 60_000
-_FLAGS = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--no-pings",
-    "--disable-gpu",
-    # Nothing may leave except through a rendering's proxy: no name resolves, and there is no UDP.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-quic",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--blink-settings=imagesEnabled=false",
-    "--disable-remote-fonts",
-    # A cookie then belongs to an origin, as a secret does. The last feature is Playwright's, which this flag replaces.
-    "--enable-features=EnablePortBoundCookies,EnableSchemeBoundCookies,CDPScreenshotNewSurface",
-    "--js-flags=--max-old-space-size=512",
-)
 # The rest of the environment holds the store's and the model's credentials.
 _INHERITED = re.compile(r"PATH|HOME|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+|FONTCONFIG_\w+|LD_LIBRARY_PATH|CHROME_DEVEL_SANDBOX")
 _PRIVATE_KILOBYTES = re.compile(r"RssAnon:\s*(\d+)")
@@ -92,7 +75,7 @@ async def _launched(driver: Playwright, executable: str) -> Browser:
     async def launch(*, sandbox: bool) -> Browser:
         return await driver.chromium.launch(
             executable_path=executable,
-            args=_FLAGS,
+            args=flags_for(executable),
             ignore_default_args=["--disable-popup-blocking"],
             env={name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)},
             chromium_sandbox=sandbox,

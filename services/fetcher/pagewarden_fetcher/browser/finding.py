@@ -6,6 +6,8 @@ from pathlib import Path
 from pagewarden.errors import PageError
 
 _USUAL = (
+    "chromium-headless-shell",  # the same engine without windows, which costs less for each page
+    "chrome-headless-shell",
     "chromium",
     "chromium-browser",
     "google-chrome",
