@@ -97,7 +97,7 @@ class _Furniture:
             if self._title is not None and first <= self._title < end:
                 continue
             is_footer = document and first >= document.end and self._is_called_a_footer(block)
-            if is_footer or self._is_table_of_contents(block):
+            if is_footer or (self._inner(first, end) and self._is_table_of_contents(block)):
                 yield first, end
             elif document and self._is_made_of_links(first, end):
                 if self._announces_others(first) or self._is_menu(block, document):

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pagewarden.extraction.documents.appearance import hides_itself, look_of
 from pagewarden.extraction.documents.heading import around_heading
-from pagewarden.extraction.documents.nodes import BLOCK_TAGS, UNSEEN_TAGS, lineage, names_of, siblings
+from pagewarden.extraction.documents.nodes import BLOCK_TAGS, UNSEEN_TAGS, lineage, names_of, siblings, word_set
 from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.prose import prose
 from pagewarden.extraction.documents.regions import OUTSIDE_THE_CONTENT, Region, is_named, own_region, share_of_text
@@ -19,6 +19,7 @@ from pagewarden.values.text import clean_text
 _CELL_BREAK = "\x1f"
 _SECTIONS = frozenset(("main", "article", "section"))
 _SETTING_TAGS = frozenset(("pre", "tr", "a", "img"))
+_BARE_TAGS = word_set("b br code div em h2 h3 h4 i li ol p span strong td th tr u ul")
 _MOST_OF_THE_PAGE = 0.8
 _FEW_LINKS, _HALF = 0.15, 0.5
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "href")
@@ -111,10 +112,12 @@ class TextLines:
 
     def _walk_of(self, node: LexborNode, outer: _Setting) -> _Walk | None:
         """None if there is nothing to read, or not yet."""
-        key = node.mem_id
+        key, tag = node.mem_id, node.tag
         if key in self._streamed:
             return self._walk(self._streamed.pop(key), outer._replace(is_folded=True))
-        if not node.is_element_node or node.tag in UNSEEN_TAGS or key in self._moved:
+        if tag in _BARE_TAGS and not node.attributes:  # nothing could set it apart
+            return self._walk(node, outer)
+        if not node.is_element_node or tag in UNSEEN_TAGS or key in self._moved:
             return None
         if key == self._root.mem_id:
             own: _Setting | None = _Setting()
