@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import json
 import platform
+import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from typing import Any, get_args
 
 import psutil
 
-from benchmarks.speed import corpus, fleet, mongo, peer, reading, stream, whole
+from benchmarks.speed import corpus, fleet, mongo, peer, reading, rendering, stream, whole
 from benchmarks.speed.meter import cpu_seconds, resident_mib
 from benchmarks.speed.sites import Mode, Replay, Shop, Sites
 from tests.support.servers import program
@@ -129,6 +130,11 @@ async def on_mongodb(bench: Bench) -> Figures:
             yield f"MongoDB, {mode}", await mongo.operations(bench.folder(), sites)
 
 
+async def rendered_pages(bench: Bench) -> Figures:
+    for browser in filter(shutil.which, ("chromium-headless-shell", "chromium")):
+        yield f"CPU ms for a page in {browser}", await rendering.cost(bench.folder(), browser)
+
+
 async def one_stream(bench: Bench) -> Figures:
     sets = {"real visits": [*chain(*bench.visits.values())], "product pages": [page.html for page in bench.pages]}
     for name, pages in sets.items():
@@ -142,6 +148,7 @@ PARTS: dict[str, tuple[Callable[[Bench], Figures], tuple[str, ...]]] = {
     "products": (product_pages, ("pages",)),
     "reading": (cost_of_reading, ("pages",)),
     "steady": (steady_state, ()),
+    "browser": (rendered_pages, ()),
     "fleet": (many_watches, ()),
     "services": (separate_services, ("visits", "pages")),
     "mongo": (on_mongodb, ("pages",)),

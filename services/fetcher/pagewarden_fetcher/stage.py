@@ -16,6 +16,7 @@ from pagewarden.contracts.messages import (
     Picture,
     Result,
 )
+from pagewarden.contracts.page_digest import PageDigest
 from pagewarden.contracts.snapshot import Snapshot
 from pagewarden.digests import digest
 from pagewarden.errors import PageError
@@ -47,11 +48,12 @@ class FetchStage:
         if memo and first.status == _NOT_MODIFIED:
             metrics.UNCHANGED.labels("not_modified").inc()
             return Result(check=check, sighting=None, next_pool=job.pool)
-        if memo and body_digest and (by := await _unchanged_by(memo, first, body_digest)):
+        known = _known_digest(memo) if memo and comparable else None
+        if memo and (by := await _unchanged_by(first, body_digest == memo.body_digest, known)):
             metrics.UNCHANGED.labels(by).inc()
             memo = memo.model_copy(update={"body_digest": body_digest, "validators": first.validators})
             return Result(check=check, sighting=None, memo=memo, next_pool=job.pool)
-        compared = memo.page.digest if memo and memo.page and body_digest else None
+        compared = known.digest if known else None
         return ExtractJob(
             check=check, snapshots=snapshots, at=time.time(), body_digest=body_digest, differs_from=compared
         )
@@ -86,14 +88,17 @@ class FetchStage:
         return Picture(media_type="image/jpeg", data=pages[0].screenshot) if pages[0].screenshot else None
 
 
-async def _unchanged_by(memo: Memo, page: Snapshot, body_digest: str) -> str | None:
+def _known_digest(memo: Memo) -> PageDigest | None:
+    """Only the engine that made a digest knows what it leaves out. In a rolling upgrade, this one may be another."""
+    return PageDigest.model_validate_json(memo.page) if memo.page and memo.engine == engine_version() else None
+
+
+async def _unchanged_by(page: Snapshot, has_same_bytes: bool, known: PageDigest | None) -> str | None:
     """What shows that the last reading stands. The second test is the one by which the extractor uses its cache."""
-    if body_digest == memo.body_digest:
+    if has_same_bytes:
         return "same_bytes"
-    # The rules for what is read are those of the engine that made the digest.
-    if memo.page and memo.engine == engine_version() and await asyncio.to_thread(is_unchanged, page, memo.page):
-        return "same_but_tokens"
-    return None
+    is_same = known is not None and await asyncio.to_thread(is_unchanged, page, known)
+    return "same_but_tokens" if is_same else None
 
 
 def _after_failure(job: FetchJob, error: PageError) -> Result | Comparison | FetchJob:

@@ -124,7 +124,7 @@ class ExtractionService:
             await self._known.keep_notes(check, extraction.page, notes)
         await self._records.put(page_key(recipe.id, extraction.page.snapshot, extraction.request), record)
         await self.lessons.keep(check, extraction, version)
-        page_digest = record.cache and record.cache.page_digest
+        page_digest = record.cache.page_digest if record.cache else None
         return extraction.reading.model_copy(update={"recipe": record.history.recipe, "page_digest": page_digest})
 
 

@@ -7,7 +7,6 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from pagewarden.contracts.engine_version import engine_version
-from pagewarden.contracts.page_digest import PageDigest
 from pagewarden.contracts.reading import Reading, RepairNote
 from pagewarden.contracts.request import ReadRequest
 from pagewarden.contracts.scope import Scope
@@ -66,7 +65,7 @@ class Memo(BaseModel, frozen=True):
     recipe: str | None
     read_at: float
     engine: str = Field("", description="The version of the engine that read it")
-    page: PageDigest | None = Field(None, description="What may differ. Unset: nothing")
+    page: str | None = Field(None, description="A PageDigest as JSON, which only the fetcher needs to decode")
 
 
 class Sighting(BaseModel, frozen=True):

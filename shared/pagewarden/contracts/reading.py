@@ -5,7 +5,6 @@ from zlib import crc32
 
 from pydantic import BaseModel, Field, JsonValue
 
-from pagewarden.contracts.page_digest import PageDigest
 from pagewarden.errors import Failure
 
 Outcome = Literal["confirmed", "arbitrated", "single", "unverified", "ambiguous", "absent"]
@@ -69,7 +68,7 @@ class Reading(BaseModel, frozen=True):
     recipe: str | None = Field(None, description="Names the recipe and its version; changes whenever they do")
     repairs: list[RepairNote] = []
     trace: list[str] = Field([], description="What was done, in order; only when debugging")
-    page_digest: PageDigest | None = Field(None, exclude=True, description="It travels on in the sighting's memo")
+    page_digest: str | None = Field(None, exclude=True, description="For `Memo.page`, in which it travels on")
 
     @property
     def values(self) -> dict[str, JsonValue]:

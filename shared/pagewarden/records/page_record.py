@@ -55,11 +55,9 @@ class PageCache(PageDigest, frozen=True):
     notes: dict[str, Notes] = Field({}, description="By digest, the watches' notes that give it, and what each becomes")
 
     @property
-    def page_digest(self) -> PageDigest | None:
-        """None if only the very same bytes would do."""
-        return (
-            None if self.is_verbatim else PageDigest(**{name: getattr(self, name) for name in PageDigest.model_fields})
-        )
+    def page_digest(self) -> str | None:
+        """As JSON. None if only the very same bytes would do."""
+        return None if self.is_verbatim else self.model_dump_json(include=set(PageDigest.model_fields))
 
 
 class PageRecord(Document, frozen=True):

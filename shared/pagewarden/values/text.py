@@ -17,9 +17,9 @@ _WORD = re.compile(r"[^\W_]+")
 
 def clean_text(text: str) -> str:
     """One line with single spaces and no invisible characters."""
-    if text.isascii() and text.isprintable():
-        return " ".join(text.split())
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    is_printable = text.isprintable()  # so its only white space is the plain one
+    text = unicodedata.normalize("NFC", text if is_printable else _INVISIBLE.sub("", text))
+    return text.strip() if is_printable and "  " not in text else " ".join(text.split())
 
 
 def declared_text(value: object) -> str | None:

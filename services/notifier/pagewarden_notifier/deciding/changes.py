@@ -19,6 +19,8 @@ def amount(value: JsonValue) -> Decimal | None:
 
 
 def differs(old: Known, new: Known, *, is_index: bool) -> bool:
+    if old.value == new.value:
+        return False
     if isinstance(old.value, list) and isinstance(new.value, list):
         return keyed(old.value, is_index=is_index).keys() != keyed(new.value, is_index=is_index).keys()
     return essence(old.value) != essence(new.value)

@@ -19,6 +19,8 @@ def change_between(watch: Watch, before: WatchState, after: WatchState) -> Chang
             continue
         if name in sifted:
             then, now = before.noise.get(name, Noise()), after.noise[name]
+            if (was, then.settled, then.passed_over) == (known, now.settled, now.passed_over):
+                continue
             passed = {*now.passed_over} - {*then.passed_over}
             old[name], new[name] = _told(was.value, then, passed), _told(known.value, now, passed)
         # Where alerts are about the text, noise in the links has not been told from edits, and the reverse.
