@@ -43,11 +43,11 @@ class _Fetched:
 
 
 def share_key(job: FetchJob) -> str | None:
-    """Equal for jobs that would send the same requests. A second look shares only with other second looks."""
-    check, request, validators = job.check, job.check.request, job.memo and job.memo.validators
+    """Equal for jobs that ask for the same page. A second look shares only with other second looks."""
+    check, request = job.check, job.check.request
     if request.is_personalised or (check.hops and not (check.reason == "confirm" and check.earlier)):
         return None
-    return digest(job.pool, request.url, str(request.max_pages), repr(validators), check.reason)
+    return digest(job.pool, request.url, str(request.max_pages), check.reason)
 
 
 def fresh_since(job: FetchJob) -> float:

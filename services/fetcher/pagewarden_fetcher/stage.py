@@ -17,7 +17,7 @@ from pagewarden.contracts.messages import (
     Result,
 )
 from pagewarden.contracts.page_digest import PageDigest
-from pagewarden.contracts.snapshot import Snapshot
+from pagewarden.contracts.snapshot import Snapshot, Validators
 from pagewarden.digests import digest
 from pagewarden.errors import PageError
 from pagewarden.markup.normalise import is_unchanged
@@ -59,14 +59,22 @@ class FetchStage:
         )
 
     async def _pages(self, job: FetchJob) -> list[Snapshot]:
-        check, key = job.check, share_key(job)
+        """A whole page serves all jobs of its address, but "not modified" only those that would have asked the same."""
+        key, own = share_key(job), job.memo.validators if job.memo else None
+        pages = await self._fetch(job, key, own)
+        if key and pages[0].status == _NOT_MODIFIED and _condition(pages[0].validators) != _condition(own):
+            return await self._fetch(job, digest(key, "whole"), None)
+        return pages
+
+    async def _fetch(self, job: FetchJob, key: str | None, validators: Validators | None) -> list[Snapshot]:
+        check = job.check
         load = partial(
             self._fetcher.fetch,
             check.request,
             check.scope,
             method=job.pool,
             deadline=check.deadline,
-            validators=job.memo.validators if job.memo else None,
+            validators=validators,
             ticket=key,
         )
         if key is None:
@@ -86,6 +94,11 @@ class FetchStage:
         except PageError:
             return None
         return Picture(media_type="image/jpeg", data=pages[0].screenshot) if pages[0].screenshot else None
+
+
+def _condition(validators: Validators | None) -> str | None:
+    """The one that a request sends."""
+    return (validators.etag or validators.last_modified) if validators else None
 
 
 def _known_digest(memo: Memo) -> PageDigest | None:

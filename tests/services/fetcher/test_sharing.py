@@ -106,3 +106,23 @@ async def test_one_watchs_not_modified_says_nothing_to_a_new_one(stage, site):
     new = await handled(stage, job(url, "new", now))
     assert isinstance(new, ExtractJob)
     assert new.snapshots[0].text() == PAGE
+
+
+def remembering(site, watch, started, **validators):
+    memo = Memo(body_digest="", validators=Validators(**validators), recipe=None, read_at=started)
+    return job(f"{site.url}/kettle", watch, started, memo)
+
+
+async def test_they_share_a_page_whose_tag_is_new_in_every_answer(stage, site):
+    site.pages["/kettle"], now = lambda _: Answer(PAGE, headers={"ETag": f'"new{len(site.visits)}"'}), time.time()
+    done = [await handled(stage, remembering(site, watch, now, etag=f'"{watch}"')) for watch in "abc"]
+    assert [each.snapshots[0].text() for each in done] == [PAGE] * 3
+    assert len(site.visits_to("/kettle")) == 1
+
+
+async def test_not_modified_serves_those_with_the_same_tag_and_the_others_share_a_whole_page(stage, site):
+    site.pages["/kettle"], now = lambda visit: 304 if visit.headers["If-None-Match"] == '"1"' else PAGE, time.time()
+    tags = {"a": '"1"', "b": '"2"', "c": '"1"', "d": '"3"'}
+    done = [await handled(stage, remembering(site, w, now, etag=tag, last_modified=w)) for w, tag in tags.items()]
+    assert [isinstance(each, ExtractJob) for each in done] == [False, True, False, True]
+    assert [visit.headers["If-None-Match"] for visit in site.visits_to("/kettle")] == ['"1"', None]
