@@ -14,7 +14,7 @@ from pagewarden.platform import traces
 from pagewarden.platform.bus.publisher import Publisher
 from pagewarden.platform.logs import name_check
 from pagewarden.platform.settings import SystemSettings
-from pagewarden.platform.store import Collection, Entry, Store
+from pagewarden.platform.store import Collection, Entry, LaterFormatError, Store
 from pagewarden.platform.store.fair_due import FairDue
 from pagewarden.platform.store.last_written import LastWritten
 from pagewarden.records.recipe_repository import RecipeRepository
@@ -54,7 +54,7 @@ class Dispatcher:
         """True if more may be due."""
         due = await self._due.take(time.time())
         records = [entry.document for entry in due]
-        recipes = await self._recipes.current(each.memo.recipe for each in records if each.memo and each.memo.recipe)
+        recipes = await self._recipes_in_use(records)
         urls = collections.Counter(each.watch.url for each in records if each.watch)
         now = time.time()  # the same for all, so that any one's fetch may serve the others
         sending = (self._dispatch(entry, now, recipes, urls) for entry in due)
@@ -65,6 +65,13 @@ class Dispatcher:
         if any(outcomes):
             await asyncio.sleep(_PAUSE_WITHOUT_ROOM)  # or each request would have the same batch tried again
         return len(due) >= _BATCH and not all(outcomes)
+
+    async def _recipes_in_use(self, records: list[WatchRecord]) -> set[str]:
+        """A recipe that cannot be opened must not hold up the batch. Its pages go on to the extractor instead."""
+        try:
+            return await self._recipes.current(each.memo.recipe for each in records if each.memo and each.memo.recipe)
+        except (LaterFormatError, ValueError):
+            return set()
 
     async def _dispatch(
         self, entry: Entry[WatchRecord], now: float, recipes: set[str], urls: Mapping[str, int]

@@ -2,14 +2,19 @@
 
 import asyncio
 import json
+import time
 from contextlib import AsyncExitStack
 
 import pytest
 
+from pagewarden.contracts.engine_version import engine_version
+from pagewarden.contracts.messages import Memo
 from pagewarden.errors import NoRoomError
 from pagewarden.platform.bus import middleware
 from pagewarden.platform.bus.runtime import Runtime
 from pagewarden.platform.settings import Settings, SystemSettings
+from pagewarden.platform.store import Row
+from pagewarden.records.recipe import Recipe
 from pagewarden_scheduler import intake, selections, service
 from pagewarden_scheduler.dispatch import Dispatcher
 from tests.services.scheduler.fleet import Fleet
@@ -145,3 +150,20 @@ async def test_a_request_that_arrives_during_a_flood_does_not_wait_for_its_end(s
     order = await scheduler.run()
     assert order.index("b0") < order.index("a10")
     assert order.index("b1") < order.index("a20")
+
+
+@pytest.mark.parametrize("later_by", [0, 1], ids=["damaged", "of a later release"])
+async def test_a_recipe_that_cannot_be_opened_holds_up_no_watch(store, later_by):
+    fleet, sent = Fleet(store), []
+    for team in ("acme", "other"):
+        await fleet.request("put", team, id="w", url="https://shop.example/")
+    await store.put(Recipe.collection, Row("acme/r", 1, Recipe.format() + later_by, None, "{}"))
+    memo = Memo(body_digest="", validators=None, recipe="acme/r@1.1", read_at=time.time(), engine=engine_version())
+    await fleet.amend("w", memo=memo)
+
+    async def send(job, **_):
+        sent.append((job.check.scope.team, job.memo))
+
+    fleet.send = send
+    await Dispatcher(store, fleet, SystemSettings()).dispatch_due()
+    assert dict(sent) == {"acme": None, "other": None}
