@@ -24,6 +24,8 @@ QueueName = Literal["fetch", "render", "extract", "repair", "consult", "results"
 
 _WAY_BACK_WAIT = 120.0
 _ERRAND_WAIT = 30.0
+# A memo is in the watch's record and in most messages of each check. A longer digest is left to the extractor.
+_LONGEST_PAGE_DIGEST = 16_000
 
 
 class Message(BaseModel, frozen=True):
@@ -162,7 +164,7 @@ class Fetched(CheckMessage, frozen=True):
                 recipe=reading.recipe,
                 read_at=self.at,
                 engine=engine_version(),
-                page=reading.page_digest,
+                page=reading.page_digest if len(reading.page_digest or "") <= _LONGEST_PAGE_DIGEST else None,
             )
         has_more = self.snapshots[-1].has_more
         return Sighting(reading=reading, method=first.method, url=first.url, at=self.at, memo=memo, has_more=has_more)

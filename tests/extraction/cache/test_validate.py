@@ -2,8 +2,12 @@
 
 import pytest
 
+from pagewarden.contracts.messages import Check, ExtractJob
+from pagewarden.contracts.request import ReadRequest
+from pagewarden.contracts.scope import Scope
+from pagewarden.contracts.snapshot import Snapshot
 from pagewarden.extraction.classify import Classifier
-from tests.extraction.pages import BUY, cards, offer, product, shop
+from tests.extraction.pages import BUY, URL, cards, offer, product, shop
 
 PAGE = shop(
     f'<p class="price">$59.00</p><p class="badge" hidden>Sold out</p><form>{BUY}</form><script>var t = 1</script>',
@@ -193,3 +197,15 @@ async def test_a_far_rival_of_a_disputed_value_is_watched_too(stages):
 
     codes = ("K-200", "K-200", "K-100")
     assert [await stages.value("sku", page(code)) for code in codes] == [None, None, "K-100"]
+
+
+async def test_a_memo_stays_small_however_many_figures_its_page_has(stages):
+    async def memo_of(rows):
+        parts = "".join(f"<tr><td>Part A{n}x<td>Fits model M{n}y" for n in range(rows))
+        page = shop(f'<p class="price">$59.00</p>{BUY}', after=f"<table>{parts}</table>")
+        reading = [await stages.check(page) for _ in range(2)][-1]
+        check = Check(id="1", scope=Scope(team="blue"), request=ReadRequest(url=URL), started=0, deadline=0)
+        return ExtractJob(check=check, snapshots=[Snapshot(url=URL)], at=0, body_digest="a").sighting(reading).memo
+
+    assert (await memo_of(100)).page
+    assert len((await memo_of(2000)).model_dump_json()) < 20_000
