@@ -12,7 +12,8 @@ from pagewarden.markup.script_use import is_read
 _IN_A_TAG = rb"""(?:[^<>"']++|"[^"]*+"|'[^']*+'){0,200}+>"""
 # As most frameworks name the field that carries a visit's token against forged forms, or its trace.
 TOKEN_NAME = r"[\w-]{0,40}?(?:csrf|xsrf|token|nonce|form_?key|trace|baggage|request[-_]?id)"
-_RESOURCE = rb"""\srel=["']?(?:stylesheet|(?:module)?preload|(?:dns-)?prefetch|preconnect)(?:["'/>]|\s\w+=)"""
+RESOURCE_RELATIONS = ("stylesheet", "preload", "modulepreload", "prefetch", "dns-prefetch", "preconnect")
+_RESOURCE = rb"""\srel=["']?(?:%b)(?:["'/>]|\s\w+=)""" % "|".join(RESOURCE_RELATIONS).encode()
 _OPENING = re.compile(
     rb"<(?=[!sSimltT])(?:(?P<comment>!--)"
     rb"|(?i:(?P<raw>script|style|title|textarea))(?=[\s/>])%b"
@@ -33,6 +34,7 @@ _TOKEN_VALUE = re.compile(rb"""(\s(?:value|content)=["'])[\w+/=.,:%-]*""")
 _NONCE = re.compile(rb"""\snonce=(["'])[\w+/=-]*+\1""")
 # A declaration, state in an attribute, or the shop's currency in the address of a payment script.
 _READ_IN_A_TAG = (b"ld+json", b"itemprop", b"itemscope", b"property", b"urrency", *map(str.encode, STATE_ATTRIBUTES))
+_DATA_TYPE = re.compile(rb"""\stype=["']?[^\s"'>]*json""", re.I)
 _NAMES = re.compile(rb"""\s(?:id|class)=(?:"[^"]*+"|'[^']*+'|[^\s>]*+)""", re.I)
 # What could end a comment elsewhere than we do, or be read if the comment turns out to lie in an attribute.
 _NOT_ONLY_A_COMMENT = re.compile(rb"""[<>"'\\]""")
@@ -64,15 +66,18 @@ class NormalisedHtml:
     """In `markup`, plain comments, form tokens, unread scripts and links to style sheets and the like are empty.
 
     In the body each keeps its place, since rules look at an element's neighbours. In the head, those scripts and links
-    are left out, so more or fewer may come.
+    are left out, so more or fewer may come. It ends with a mark if any script runs, as that may enable a button.
     """
 
     def __init__(self, source: str, use: ScriptUse, known_unread: Collection[str] = ()) -> None:
         # For each script, how many tags its text seems to have.
         self.script_tags: list[int] = []
         self.unread_scripts: list[str] = []
+        self.resource_links = 0
+        self._runs_a_script = False
         self._use, self._known_unread = use, known_unread
         self.markup = b"".join(self._pieces(source.encode(errors="replace")))
+        self.markup += b"<script>" * self._runs_a_script
 
     def texts_with_digits(self) -> Iterator[re.Match[bytes]]:
         """The stretches between two tags that hold a digit, each as its match's first group."""
@@ -100,6 +105,7 @@ class NormalisedHtml:
         if opening["token"]:
             return _TOKEN_VALUE.sub(rb"\1", tag), inside
         if opening["resource"]:
+            self.resource_links += 1
             return tag if _is_tag_read(tag) else b"" if is_in_head else _emptied(b"link", tag), inside
         if opening["comment"]:
             if (end := markup.find(b"-->", start + len(b"<!"))) < 0:
@@ -116,6 +122,7 @@ class NormalisedHtml:
 
     def _is_script_read(self, tag: bytes, text: bytes) -> bool:
         self.script_tags.append(text.count(b"<"))
+        self._runs_a_script = self._runs_a_script or not _DATA_TYPE.search(tag)
         # A parser may end a script with both of these later than we do.
         if _is_tag_read(tag) or (self.script_tags[-1] > 1 and b"<!--" in text and b"<script" in text.lower()):
             return True

@@ -116,3 +116,29 @@ async def test_the_cache_sees_what_is_read_in_a_scripts_attributes(markup, old, 
     pages = [shop(markup, lang="en"), shop(markup, lang="en"), shop(markup.replace(old, new), lang="en")]
     cached = await readings(pages, {}, has_cache=True)
     assert cached[1] != cached[2] and cached == await readings(pages, {}, has_cache=False)
+
+
+LINK, SCRIPT = RESOURCES
+METAS = '<meta name="a" content="one"><meta name="b" content="two">'
+TOKENS = '<input name="token_a" value="a1"><input name="token_b" value="b1">'
+BARRED = '<p class="price">$59.00</p><button disabled>Add to cart</button>'
+
+
+def selecting(selector, sort="text"):
+    return {"fields": {"value": {"type": sort, "selector": selector}}}
+
+
+@pytest.mark.parametrize(
+    ("page", "old", "new", "asked"),
+    [
+        pytest.param(shop(ROWS, head=SCRIPT + METAS), SCRIPT, "", selecting("//head/*[4]/@content"), id="position"),
+        pytest.param(shop(TOKENS), "a1", "a2", selecting("//input/@value", "list"), id="list of tokens"),
+        pytest.param(shop(f"<p>Add this:</p><xmp>{LINK}</xmp>"), "a1", "a2", {"kind": "page"}, id="link as text"),
+        pytest.param(shop(f"<p id=e title='{LINK}'>Add</p>"), "a1", "a2", selecting("//p/@title"), id="link as value"),
+        pytest.param(shop(BARRED, head=LINK), LINK, LINK + SCRIPT, {}, id="first script"),
+    ],
+)
+async def test_the_cache_sees_a_change_in_what_it_usually_leaves_out_where_that_matters(page, old, new, asked):
+    pages = [page, page, page.replace(old, new)]
+    cached = await readings(pages, asked, has_cache=True)
+    assert cached[1] != cached[2] and cached == await readings(pages, asked, has_cache=False)

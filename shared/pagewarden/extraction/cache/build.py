@@ -17,7 +17,7 @@ from pagewarden.extraction.documents.state import script_use
 from pagewarden.extraction.fields import unparsed_texts
 from pagewarden.extraction.kinds.catalogue import KINDS
 from pagewarden.extraction.result import Extraction
-from pagewarden.markup.normalise import TOKEN_NAME, NormalisedHtml, digest_of
+from pagewarden.markup.normalise import RESOURCE_RELATIONS, TOKEN_NAME, NormalisedHtml, digest_of
 from pagewarden.records.known_page import Notes
 from pagewarden.records.page_record import PageCache, PageHistory, PageRecord
 from pagewarden.records.recipe import Recipe
@@ -28,6 +28,8 @@ _MOST_NOTES = 32
 _REACH = 600
 _NAMING = ":is(h1, h2, h3, [role=heading], [itemprop]:not([itemscope]), [property])"
 _TOKEN = re.compile(TOKEN_NAME, re.I)
+# In a selector. It may test or count what is left out of these elements, without its value coming from one.
+_EMPTIED_TAG = re.compile(r"(?<![\w.#@-])(?:script|link|head|input)(?![\w-])", re.I)
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -57,16 +59,17 @@ def for_notes(cache: PageCache, last: PageRecord | None, before: Notes, after: N
 
 
 def _is_parsed_alike(page: Page, normalised: NormalisedHtml) -> bool:
-    """Whether the parser met the same scripts. If not, some text was taken for one, or one was passed over."""
+    """Whether the parser met the same scripts and links. If not, text was taken for one, or one was passed over."""
     parsed = [script.text().count("<") for script in page.tree.tags("script")]
-    return parsed == normalised.script_tags
+    links = sum(link.attrs.sget("rel") in RESOURCE_RELATIONS for link in page.elements("link"))
+    return parsed == normalised.script_tags and links >= normalised.resource_links
 
 
 def _may_read_what_is_left_out(extraction: Extraction) -> bool:
     """A lesson or a selector can point at anything, and a value that they miss could come back anywhere."""
     for result in extraction.fields.values():
         is_pointed_at = result.memory.is_taught or result.memory.has_new_example or result.wanted.selector
-        if is_pointed_at and not result.verdict.winner:
+        if (is_pointed_at and not result.verdict.winner) or _EMPTIED_TAG.search(result.wanted.selector or ""):
             return True
         for origin in (claim.origin for claim in result.verdict.claims if claim.origin.source in ("dom", "meta")):
             if origin.node and (origin.node.tag in ("script", "link") or _TOKEN.match(origin.node.attrs.sget("name"))):
