@@ -91,7 +91,7 @@ def opening_words(page: Page) -> str:
 
 def _sample(parts: Iterable[str]) -> list[int]:
     """The lowest hashes, so that two pages which share a part both sample it."""
-    return sorted({crc32(part.encode(errors="replace")) >> 8 for part in parts})[:_SAMPLE]
+    return sorted({whole >> 8 for whole in map(crc32, map(str.encode, parts))})[:_SAMPLE]
 
 
 def _words_by_line(text: str) -> list[list[str]]:

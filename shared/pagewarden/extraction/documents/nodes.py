@@ -49,7 +49,7 @@ def inherited(
     node: LexborNode, known: dict[int, Trait], outermost: Trait, within: Callable[[Trait, LexborNode], Trait]
 ) -> Trait:
     """A trait that each element takes from the one around it. Costs one step for each ancestor not yet in `known`."""
-    unknown, each = list[LexborNode](), node
+    unknown, each = [], node
     while each.mem_id not in known and each.tag != "html" and (parent := each.parent) is not None:
         unknown.append(each)
         each = parent

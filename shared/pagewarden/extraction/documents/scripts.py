@@ -11,7 +11,7 @@ def blobs_in(page: Page) -> list[Datum]:
     """Each block of state. The first step of its path is its name: a script's id, a variable or an attribute."""
     found: list[Datum] = []
     streamed: list[str] = []
-    for script in page.tree.tags("script"):
+    for script in page.elements("script"):
         if "ld+json" in script.attrs.sget("type").lower():
             continue
         if (chunk := streamed_chunk(text := script.text())) is not None:
