@@ -42,24 +42,16 @@ class Classifier:
         able = [name for name in KINDS if taught <= fields_of(name).keys()]
         if not able:
             raise PageError("invalid_request", f"examples: no one kind has {' and '.join(sorted(taught))}")
-        scores = self._scores(able)
+        scores: dict[KindName, float] = {}
+        for name in able:
+            if KINDS[name].could_beat(self.contexts[name], max(scores.values(), default=0)):
+                scores[name] = _score(self.contexts[name])
         best = max(scores, key=scores.__getitem__)
         kind = best if scores[best] or taught else "custom"
         signs = ", ".join(f"{name} {score:.2f}" for name, score in scores.items() if score)
         self._trace.append(f"classified as {kind} ({signs or 'no sign of any kind'})")
         phases.report("classify", kind)
         return kind
-
-    def _scores(self, names: list[KindName]) -> dict[KindName, float]:
-        """Of those kinds that could still be the surest when their turn comes."""
-        best = self.contexts[names[0]]
-        scores = {names[0]: _score(best)}
-        for context in (self.contexts[name] for name in names[1:]):
-            kind, to_beat = context.kind, scores[best.kind.name]
-            if kind.surest > to_beat and (kind.single_item or not best.kind.rules_out_lists(best)):
-                scores[kind.name] = _score(context)
-                best = context if scores[kind.name] > to_beat else best
-        return scores
 
     def own_field(self, context: Context, name: str, memory: FieldMemory) -> FieldRequest:
         """One of the request's own fields. If it is a kind's under another name, it is read so, with all its checks."""

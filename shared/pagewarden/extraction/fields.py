@@ -105,10 +105,8 @@ class Kind:
     recognise: Callable[["Context"], float] = lambda _: 0
     # The same for a page that is only data, as a JSON answer is. Unset: `recognise` serves.
     recognise_data: Callable[["Context"], float] | None = None
-    # The most that either gives. The kind is not asked about a page of which an earlier kind is as sure.
-    surest: float = 1
-    # Whether a page that it is surest of so far is plainly about one item. Then no kind of list is asked.
-    rules_out_lists: Callable[["Context"], bool] = lambda _: False
+    # False only if neither could give more than this score. It spares their work where an earlier kind is sure.
+    could_beat: Callable[["Context", float], bool] = lambda _context, _score: True
     # The page is about one thing, so that landing on another one is an error.
     single_item: bool = True
     # Unset: another thing at the same address is no error.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.extraction.pages import json_ld, read
+from tests.extraction.pages import BUY, json_ld, offer, read
 
 CART = '<nav><a href="/warenkorb">0</a></nav>'
 TEXT = "<p>Made in our own workshop, and sent within the week.</p>"
@@ -85,3 +85,21 @@ def test_undated_cards_that_lead_to_pages_of_all_sorts_are_no_index():
 def test_a_paragraph_that_speaks_of_a_manager_is_no_job():
     blurb = f"<p>{'Every manager can rely on it, in the office and on the road. ' * 3}</p>"
     assert reading(H1 + cards("/services/{name}", blurb, NAMES[:4])).entity == "page"
+
+
+@pytest.mark.parametrize(("price", "kind"), [(None, "page"), ("0", "page"), ("4.99", "product")])
+def test_software_is_a_product_only_if_it_has_a_price(price, kind):
+    declaration = json_ld({"@type": "SoftwareApplication", "name": "Kitchen", "offers": offer(price)})
+    assert reading(H1 + TEXT + declaration).entity == kind
+
+
+def test_an_item_with_its_own_price_and_buy_control_is_a_product_however_many_cards_follow():
+    many = cards(more="<p>$19.00</p>", names=[f"{name} {size}" for name in NAMES for size in range(10)])
+    assert reading(f'{H1}<p class="price">$59.00</p>{BUY}{many}').entity == "product"
+
+
+@pytest.mark.parametrize("declared", ["59.00", "16.00"])
+def test_a_collection_that_is_declared_as_a_product_is_known_by_its_row_of_buy_controls(declared):
+    rows = (f'<tr><td><a href="/p/{1000 + n}">{name}</a><td>${n + 9}.00<td>{BUY}' for n, name in enumerate(NAMES))
+    declaration = json_ld({"@type": "Product", "name": "Kitchen", "offers": offer(declared)})
+    assert reading(f"{H1}<table>{''.join(rows)}</table>{declaration}").entity == "product_index"

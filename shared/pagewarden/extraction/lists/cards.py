@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -92,6 +93,20 @@ def unpriced_products(page: Page) -> CardList | None:
     return found if products >= _MOST * len(found.members) and has_a_cart(page) else None
 
 
+@computed_once
+def most_listed(page: Page) -> int:
+    """No `card_list` is longer than this: one group, and all the cards elsewhere that could be its kin."""
+    groups, by_make = card_groups(page), Counter[object]()
+    for card in (card for group in groups for card in group if card.classes):
+        by_make[card.make] += len(card.text)
+
+    def with_kin(group: list[Card]) -> int:
+        classless = sum(len(card.text) for card in group if not card.classes)
+        return classless + sum(by_make[make] for make in {card.make for card in group})
+
+    return max(map(with_kin, groups), default=0)
+
+
 def _members(group: list[Card], subject: Subject) -> list[ListedCard]:
     cards_with = Counter(key for card in group for key in {link.target.key for link in card.links})
     members = []
@@ -113,7 +128,12 @@ def _members(group: list[Card], subject: Subject) -> list[ListedCard]:
 
 
 def _leads_to_subject(link: Link, subject: Subject) -> bool:
-    return subject != "any" and bool(matcher("lists", "links", "of", subject).search(link.target.words))
+    return subject != "any" and _is_address_of(link.target.words, subject)
+
+
+@lru_cache(maxsize=2048)
+def _is_address_of(words: str, subject: Subject) -> bool:
+    return bool(matcher("lists", "links", "of", subject).search(words))
 
 
 def _is_titled(card: Card, main: Link) -> bool:
@@ -238,7 +258,7 @@ def _with_kin(page: Page, best: CardList, lists: list[CardList]) -> CardList:
     """Adds the cards of the same make that stand in other boxes: promoted ones, or those of another department."""
 
     def make(member: ListedCard) -> tuple[object, ...]:
-        return member.card.node.tag, member.card.classes, member.link.target.host, member.link.target.section
+        return member.card.make, member.link.target.host, member.link.target.section
 
     makes = {make(member) for member in best.members if member.card.classes}
     keys = {member.link.target.key for member in best.members}

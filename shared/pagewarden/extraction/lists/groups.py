@@ -47,6 +47,10 @@ class Card:
     def classes(self) -> frozenset[str]:
         return frozenset(_DIGITS.sub("", self.node.attrs.sget("class")).split())
 
+    @property
+    def make(self) -> tuple[str | None, frozenset[str]]:
+        return self.node.tag, self.classes
+
     @cached_property
     def parts(self) -> frozenset[tuple[str | None, str]]:
         """The sorts of element that it is built from."""

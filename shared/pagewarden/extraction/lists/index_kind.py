@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import sqrt
 
 from pagewarden.contracts.kinds import item_types
 from pagewarden.extraction.amounts.roles import AmountCheck
@@ -18,7 +19,7 @@ from pagewarden.extraction.fields import Context, Field, Finder
 from pagewarden.extraction.list_claims import ListClaim, ListItem, Subject, list_claim
 from pagewarden.extraction.lists.card_text import CardText, Details
 from pagewarden.extraction.lists.card_values import item_of
-from pagewarden.extraction.lists.cards import CardList, card_list
+from pagewarden.extraction.lists.cards import CardList, card_list, most_listed
 from pagewarden.extraction.lists.records import declared_list, empty_answer, feed_list, state_list, subject_of_records
 from pagewarden.extraction.lists.signs import is_about_property, subjects_of_text
 from pagewarden.extraction.objections import Placement
@@ -153,7 +154,17 @@ def recognise_list(subject: Subject, context: Context) -> float:
         return 0
     share = share_of_page(page, cards)
     is_enough = share >= _LEAST_SHARE or (share > 0 and is_long)
-    return _LEAST + (_SUREST - _LEAST) * share**0.5 if is_enough else 0
+    return _sureness(share) if is_enough else 0
+
+
+def list_could_beat(context: Context, score: float) -> bool:
+    """Whether `recognise_list` could give more. This reads no card."""
+    page = context.page
+    return score < _IN_DATA or score < _sureness(most_listed(page) / max(1, own_length(page)))
+
+
+def _sureness(share: float) -> float:
+    return _LEAST + (_SUREST - _LEAST) * sqrt(share)
 
 
 def is_a_discussion(page: Page) -> bool:

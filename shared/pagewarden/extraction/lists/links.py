@@ -19,9 +19,9 @@ _ID_PARAMETER = re.compile(r"(?:id|ref|nr|sku|item|product|job)$", re.I)
 _LONGEST_FIRST_STEP = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class LinkTarget:
-    """Where a link leads."""
+    """Where a link leads. Two lead to one item if their keys are equal."""
 
     url: str
     key: str
@@ -62,16 +62,17 @@ def target_of(page: Page, written: object) -> LinkTarget | None:
     if url is None:
         return None
     parts, own = split_url(url), split_url(page.snapshot.url)
+    host, own_host = parts.hostname, own.hostname
     steps = [step for step in unquote(parts.path).split("/") if step]
     query = parse_qsl(parts.query) if parts.query else []
     carried = [value for _, value in query if value.startswith(("http://", "https://"))]
-    if parts.hostname != own.hostname and any(split_url(each).hostname == own.hostname for each in carried):
+    if host != own_host and any(split_url(each).hostname == own_host for each in carried):
         # A link that shares or tracks one of the site's pages stands for that page.
-        return target_of(page, next(each for each in carried if split_url(each).hostname == own.hostname))
+        return target_of(page, next(each for each in carried if split_url(each).hostname == own_host))
     key = item_key(url)
     if _FILE.search(parts.path) or not (steps or query or "#" in key):
         return None
-    is_same_path = (parts.hostname, parts.path.rstrip("/")) == (own.hostname, own.path.rstrip("/"))
+    is_same_path = (host, parts.path.rstrip("/")) == (own_host, own.path.rstrip("/"))
     if is_same_path and "#" not in key and not _names_an_item(query, own.query):
         return None
     # The last step is the item's own name, which may hold any word.
@@ -81,7 +82,7 @@ def target_of(page: Page, written: object) -> LinkTarget | None:
         return None
     section = steps[0] if len(steps) > 1 and len(steps[0]) <= _LONGEST_FIRST_STEP else ""
     has_id = bool(_IDENTIFIER.search(key.partition("/")[2]))
-    return LinkTarget(url, key, parts.hostname or "", "" if section.isdigit() else section, fixed_words, has_id)
+    return LinkTarget(url, key, host or "", "" if section.isdigit() else section, fixed_words, has_id)
 
 
 def _names_an_item(query: list[tuple[str, str]], own_query: str) -> bool:

@@ -142,7 +142,7 @@ KIND = Kind(
     schema_types=_TYPES,
     state_keys=frozenset(["author", "authors", "byline", "publishedat", "datepublished", "publishdate"]),
     recognise=_recognise,
-    surest=_DECLARED,
+    could_beat=lambda _, score: score < _DECLARED,
     fields=(
         Field(
             name="title",

@@ -66,4 +66,10 @@ def _are_dated(page: Page, cards: CardList) -> bool:
     return sum(map(is_news, sample)) >= _MOST * len(sample)
 
 
-KIND = Kind(name="index", fields=(items_field("any", None, _details),), recognise=_recognise, single_item=False)
+KIND = Kind(
+    name="index",
+    fields=(items_field("any", None, _details),),
+    recognise=_recognise,
+    could_beat=lambda context, score: score < _SURER or entries_of(context.page) is not None,
+    single_item=False,
+)

@@ -28,7 +28,7 @@ _LABEL_STRENGTH = 0.85
 _SIGN_STRENGTH = 0.55
 _NEAR = 0.5
 _LONGEST_SECTION_TITLE = 40
-_DECLARED = 0.96
+_DECLARED, _BY_SIGNS = 0.96, 0.82
 
 
 def _parse_name(raw: object, page: Page) -> str | None:
@@ -105,7 +105,7 @@ def _recognise(context: Context) -> float:
         return 0
     facts = sum(bool(context.verdict(name).winner) for name in ("company", "location", "employment_type"))
     signs = can_apply + in_address + min(2, len(sections)) + min(2, facts)
-    return 0.82 if signs > 3 else 0.45 if signs == 3 and in_address else 0
+    return _BY_SIGNS if signs > 3 else 0.45 if signs == 3 and in_address else 0
 
 
 def _pay_field(name: str, parser: Parser | None = None) -> Field:
@@ -125,7 +125,7 @@ KIND = Kind(
     schema_types=frozenset(("jobposting",)),
     state_keys=frozenset(load(WORDS)["state_keys"]),
     recognise=_recognise,
-    surest=_DECLARED,
+    could_beat=lambda context, score: score < (_DECLARED if main_things(context) else _BY_SIGNS),
     recognise_data=lambda context: _DECLARED if main_things(context) else 0.7 * bool(item_records(context)),
     fields=(
         Field(

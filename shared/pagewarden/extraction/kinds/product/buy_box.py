@@ -40,8 +40,6 @@ _LEVELS_NAMED = 2
 _LONGEST_LINE = 120
 _LONGEST_OFFER = 300
 _NAMES_THE_ITEM = 0.6
-# As "Add to cart" and "Buy now" are. A list has at least three cards.
-_MOST_COPIES = 2
 _NOT_STATEMENTS = frozenset(("a", "button", "label", "legend", "option", "select", "summary", "h1", "th", "dt"))
 
 
@@ -72,16 +70,6 @@ def own_controls(page: Page) -> list[Control]:
     own = [control for run, control in placed if distance(page, run, nearest) <= CONTROL_REACH]
     # Where there are only rows of sellers or sizes, any one that can be bought will do.
     return own if outside_rows else [each for each in controls if each.buys and not each.disabled][:1] or own
-
-
-@computed_once
-def has_a_buy_box(page: Page) -> bool:
-    """Whether a buy control stands near the heading, and is no card's: it is in no row, and has few like it."""
-    controls = buy_controls(page)
-    if len(controls) > _MOST_COPIES or any(offer_row(page, each.node) for each in controls):
-        return False
-    runs = [run_of(page, each.node) for each in controls if each.buys]
-    return any(distance(page, start, run) <= HEADING_REACH for start in heading_runs(page) for run in runs)
 
 
 @computed_once

@@ -8,7 +8,6 @@ from pagewarden.extraction.documents.page import Page
 from pagewarden.extraction.documents.shops import has_a_cart
 from pagewarden.extraction.fields import Context, Field, Identity, Kind
 from pagewarden.extraction.kinds.product import WORDS
-from pagewarden.extraction.kinds.product.buy_box import has_a_buy_box
 from pagewarden.extraction.kinds.product.codes import code_in_address, code_in_form, named_code, shown_code_wins
 from pagewarden.extraction.kinds.product.naming import declared_name
 from pagewarden.extraction.kinds.product.offers import offered, offered_price, offered_stock
@@ -51,7 +50,7 @@ from pagewarden.values.vocabulary import fold, matcher, phrases
 _CODE = re.compile(r"[^\W_][\w./+#-]{1,63}(?: [A-Z\d][A-Z\d./-]{0,15}){0,3}")
 _LONGEST_BRAND = 60
 _LONGEST_NAME = 400
-_FOR_SALE = 0.96
+_SOFTWARE = word_set("softwareapplication")
 # For signs that are often right, and so may ship only when no better one speaks.
 _LAST_RESORT = 0.6
 # Declarations that differ on the price are rivals, for the visible page to settle.
@@ -82,7 +81,10 @@ def _recognise(context: Context) -> float:
     stock = context.verdict("in_stock").claims
     shows_stock = any(claim.witness == "layout" and claim.strength >= SURE and not claim.objection for claim in stock)
     if shows_stock and (has_price or is_offered):
-        return _FOR_SALE
+        return 0.96
+    if not (has_price or shows_stock) and {name for each in main_things(context) for name in each.types} == _SOFTWARE:
+        # A firm declares its service so for search engines. With no price, there is only its text to watch.
+        return 0
     if is_offered:
         return 0.9
     says_product = bool(main_things(context)) or page.meta("og:type").lower().endswith("product")
@@ -95,10 +97,6 @@ def _recognise(context: Context) -> float:
         # A firm describes its services at such addresses too, but has no cart and names no maker.
         return 0.25 * (has_a_cart(page) or _has_a_label_for_the_maker(page))
     return (0, 0.2 * (has_price and not is_a_discussion(page)), 0.6, 0.7, 0.8, 0.8)[signs]
-
-
-def _sells_one_item(context: Context) -> bool:
-    return _recognise(context) == _FOR_SALE and has_a_buy_box(context.page)
 
 
 def _has_a_label_for_the_maker(page: Page) -> bool:
@@ -116,7 +114,6 @@ KIND = Kind(
     state_keys=frozenset((*PRICE_KEYS, "sku", "variants", "instock", "availability")),
     recognise=_recognise,
     recognise_data=lambda context: 0.9 if _is_offered(context) else 0.6 * bool(item_records(context)),
-    rules_out_lists=_sells_one_item,
     reads_figures_locally=True,
     fields=(
         Field(

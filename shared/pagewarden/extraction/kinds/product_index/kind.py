@@ -7,7 +7,7 @@ from pagewarden.extraction.kinds.product_index.called import (
     may_be_a_collection,
 )
 from pagewarden.extraction.lists.card_text import CardText, Details, the_one
-from pagewarden.extraction.lists.index_kind import items_field, recognise_list
+from pagewarden.extraction.lists.index_kind import items_field, list_could_beat, recognise_list
 from pagewarden.values.stock import is_buy_control, needs_a_subject, opens_with_statement, stock_from_text
 
 _CALLED_SO = 0.75
@@ -39,5 +39,6 @@ KIND = Kind(
     name="product_index",
     fields=(items_field("product", lambda amount: amount.objection, _details),),
     recognise=_recognise,
+    could_beat=lambda context, score: score < _CALLED_SO or list_could_beat(context, score),
     single_item=False,
 )
