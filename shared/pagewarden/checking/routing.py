@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from pagewarden.checking.llm_policy import LlmPolicy, OpenFields
-from pagewarden.checking.shells import is_shell, may_render_more
+from pagewarden.checking.shells import has_little_text, is_shell, may_render_more
 from pagewarden.checking.strategy import Strategy, lacks_wanted, strategy_key, wanted_fields
 from pagewarden.contracts.messages import Check, Comparison, ConsultJob, Fetched, FetchJob, Result, Sighting
 from pagewarden.contracts.reading import Reading
@@ -34,8 +34,11 @@ class Router:
         is_auto = check.request.fetch == "auto" and check.request.may_render
         can_render = self.has_browser and is_auto and job.snapshots[0].method == "http"
         may_be_shell = not rendered and _may_be_a_shell(check, reading, can_render=can_render)
-        if may_be_shell and await asyncio.to_thread(lambda: is_shell(page.tree)):
-            reading = Reading(entity=check.request.kind, error=_SHELL, trace=reading.trace)
+        if may_be_shell and await asyncio.to_thread(lambda: has_little_text(page.tree)):
+            if await asyncio.to_thread(is_shell, page.tree):
+                reading = Reading(entity=check.request.kind, error=_SHELL, trace=reading.trace)
+            # Another script could make a shell of it, and the fetcher's comparison would not see that.
+            reading = reading.model_copy(update={"page_digest": None})
         sighting = job.sighting(reading)
         if check.earlier and check.reason == "probe":
             return Comparison(check=check, plain=sighting, rendered=check.earlier)

@@ -37,6 +37,11 @@ def may_render_more(tree: LexborHTMLParser) -> bool:
     return any(_may_write(script) for script in tree.css("script"))
 
 
+def has_little_text(tree: LexborHTMLParser) -> bool:
+    """Only such a page can be a shell."""
+    return tree.body is not None and len(_own_text(tree.body)) < _ENOUGH
+
+
 def is_shell(tree: LexborHTMLParser) -> bool:
     """Whether the page has scripts and lacks content where they would put it, or only sends a browser elsewhere."""
     if tree.body is None:

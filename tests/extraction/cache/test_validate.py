@@ -209,3 +209,11 @@ async def test_a_memo_stays_small_however_many_figures_its_page_has(stages):
 
     assert (await memo_of(100)).page
     assert len((await memo_of(2000)).model_dump_json()) < 20_000
+
+
+@pytest.mark.parametrize(("sentences", "has_digest"), [(1, False), (60, True)])
+async def test_the_fetcher_gets_no_digest_of_a_page_that_a_script_could_make_a_shell(stages, sentences, has_digest):
+    text = "There are no slots yet. " * sentences
+    page = f'<title>Slots</title><h1>Slots</h1><p>{text}</p><div id="root"></div><script src="/analytics.js"></script>'
+    reading = await stages.check(page, kind=None)
+    assert (reading.entity, reading.error, bool(reading.page_digest)) == ("page", None, has_digest)
