@@ -19,11 +19,14 @@ from pagewarden.platform.store.fair_due import FairDue
 from pagewarden.platform.store.last_written import LastWritten
 from pagewarden.records.recipe_repository import RecipeRepository
 from pagewarden.records.watch import WatchRecord, state_key, watch_key
+from pagewarden_scheduler.lead import Lead
 from pagewarden_scheduler.reconciler import remind
 from pagewarden_scheduler.transitions import after_finish, check_id, next_job
 
 _BATCH = 100
 _PAUSE_WITHOUT_ROOM = 0.05
+# Seconds. What is due for longer shows that the leading scheduler is behind or gone, and any other sends it.
+_LEFT_TO_THE_LEAD = 2.0
 # Downtime of the whole system costs one lease. More mean that a service is missing, and the watch must not look well.
 _MOST_LAPSES = 2
 _ABANDONED = PageError("timeout", "no service finished this check; one is down, or its queue is far behind")
@@ -39,7 +42,7 @@ log = structlog.get_logger()
 
 
 class Dispatcher:
-    wake: Callable[[], None]
+    run_soon: Callable[[], None]
 
     def __init__(self, store: Store, publisher: Publisher, settings: SystemSettings) -> None:
         self._store = store
@@ -49,10 +52,19 @@ class Dispatcher:
         self._recipes = RecipeRepository(store)
         self._publisher = publisher
         self._settings = settings
+        self._lead = Lead(store)
+        self._is_woken = False
+
+    def wake(self) -> None:
+        """A check has been asked for here, so it leaves from here at once."""
+        self._is_woken = True
+        self.run_soon()
 
     async def dispatch_due(self) -> bool:
         """True if more may be due."""
-        due = await self._due.take(time.time())
+        is_woken, self._is_woken = self._is_woken, False
+        is_first = await self._lead.is_ours() or is_woken
+        due = await self._due.take(time.time() - (0 if is_first else _LEFT_TO_THE_LEAD))
         records = [entry.document for entry in due]
         recipes = await self._recipes_in_use(records)
         urls = collections.Counter(each.watch.url for each in records if each.watch)

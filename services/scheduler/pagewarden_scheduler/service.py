@@ -26,7 +26,7 @@ _POLL = 0.25
 async def install(runtime: Runtime, settings: Settings) -> None:
     store, publisher, system = runtime.store, runtime.publisher, settings.system
     dispatcher = Dispatcher(store, publisher, system)
-    dispatcher.wake = runtime.repeat("dispatch", dispatcher.dispatch_due, every=_POLL).wake
+    dispatcher.run_soon = runtime.repeat("dispatch", dispatcher.dispatch_due, every=_POLL).wake
     intake = Intake(store, publisher, system, dispatcher.wake)
     repeats, answers = Repeats(store), Answers(store, publisher)
     runtime.repeat("expire message ids", repeats.expire, every=600)

@@ -26,7 +26,7 @@ class Fleet:
         self.intake = Intake(store, self, SystemSettings(), lambda: None)
         self._recorder = Recorder(store, self, SystemSettings(), lambda: None)
         self._dispatcher = Dispatcher(store, self, SystemSettings())
-        self._dispatcher.wake = lambda: None
+        self._dispatcher.run_soon = lambda: None
 
     async def emit(self, event):
         if self.dies_after == 0:

@@ -13,10 +13,11 @@ from pagewarden.errors import NoRoomError
 from pagewarden.platform.bus import middleware
 from pagewarden.platform.bus.runtime import Runtime
 from pagewarden.platform.settings import Settings, SystemSettings
-from pagewarden.platform.store import Row
+from pagewarden.platform.store import Collection, Row
 from pagewarden.records.recipe import Recipe
 from pagewarden_scheduler import intake, selections, service
 from pagewarden_scheduler.dispatch import Dispatcher
+from pagewarden_scheduler.lead import Lead, Term
 from tests.services.scheduler.fleet import Fleet
 from tests.support.servers import nats_url
 from tests.support.waiting import until
@@ -167,3 +168,29 @@ async def test_a_recipe_that_cannot_be_opened_holds_up_no_watch(store, later_by)
     fleet.send = send
     await Dispatcher(store, fleet, SystemSettings()).dispatch_due()
     assert dict(sent) == {"acme": None, "other": None}
+
+
+async def test_a_second_scheduler_sends_only_what_was_asked_of_it_or_what_the_first_has_left(store):
+    fleet, sent = Fleet(store), []
+
+    async def send(job, **_):
+        sent.append(job.check.scope.watch)
+
+    fleet.send = send
+    first, second = (Dispatcher(store, fleet, SystemSettings()) for _ in range(2))
+    second.run_soon = lambda: None
+    await first.dispatch_due()
+    for name, seconds_ago in (("just-due", 0), ("overdue", 10)):
+        await fleet.put(name)
+        await fleet.amend(name, next_at=time.time() - seconds_ago)
+    await second.dispatch_due()
+    assert sent == ["overdue"]
+    second.wake()
+    await second.dispatch_due()
+    assert sent == ["overdue", "just-due"]
+
+
+async def test_a_scheduler_takes_the_lead_that_another_has_let_run_out(store):
+    assert [await Lead(store).is_ours() for _ in range(2)] == [True, False]
+    await Collection(store, Term).put("dispatch", Term(holder="killed", until=time.time() - 1))
+    assert await Lead(store).is_ours()
