@@ -115,7 +115,7 @@ class ExtractionService:
 
         def work() -> tuple[PageRecord, Notes]:
             history, notes = history_after(extraction, recipe, version), notes_after(extraction)
-            cache = cache_of(extraction, recipe, history)
+            cache = cache_of(extraction, recipe, history, stored.record)
             cache = cache and for_notes(cache, stored.record, extraction.expected.notes, notes)
             return PageRecord(at=time.time(), history=history, cache=cache), notes
 

@@ -30,18 +30,23 @@ _NAMING = ":is(h1, h2, h3, [role=heading], [itemprop]:not([itemscope]), [propert
 _TOKEN = re.compile(TOKEN_NAME, re.I)
 # In a selector. It may test or count what is left out of these elements, without its value coming from one.
 _EMPTIED_TAG = re.compile(r"(?<![\w.#@-])(?:script|link|head|input)(?![\w-])", re.I)
+_DIGIT = re.compile("[0-9]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
-def cache_of(extraction: Extraction, recipe: Recipe, history: PageHistory) -> PageCache | None:
+def cache_of(
+    extraction: Extraction, recipe: Recipe, history: PageHistory, last: PageRecord | None = None
+) -> PageCache | None:
     """`recipe` and `history` are as the next extraction will find them. None for a reading that is not to be kept."""
     page, request = extraction.page, extraction.request
     reading = extraction.reading.model_copy(update={"recipe": history.recipe})
     if request.debug or extraction.is_misdirected or len(reading.model_dump_json()) > _LARGEST_READING:
         return None
-    cache = partial(PageCache, key=cache_key(page, request, recipe), reading=reading, sketch=extraction.sketch)
+    cache = partial(PageCache, key=(key := cache_key(page, request, recipe)), reading=reading, sketch=extraction.sketch)
     use, may_differ = script_use(page), isinstance(page, HtmlPage) and not _may_read_what_is_left_out(extraction)
-    if not (may_differ and _is_parsed_alike(page, normalised := NormalisedHtml(page.source, use))):
+    old = last.cache if last else None
+    unread = {*old.unread_scripts} if old and (old.key, old.script_use) == (key, use) else ()
+    if not (may_differ and _is_parsed_alike(page, normalised := NormalisedHtml(page.source, use, unread))):
         return cache(digest=digest_of(page.snapshot, page.snapshot.body), is_verbatim=True)
     kind = settled_kind(request, recipe, history)
     is_taught = request.fields or request.examples or any(each.memory.is_taught for each in extraction.fields.values())
@@ -60,7 +65,7 @@ def for_notes(cache: PageCache, last: PageRecord | None, before: Notes, after: N
 
 def _is_parsed_alike(page: Page, normalised: NormalisedHtml) -> bool:
     """Whether the parser met the same scripts and links. If not, text was taken for one, or one was passed over."""
-    parsed = [script.text().count("<") for script in page.tree.tags("script")]
+    parsed = [script.text().count("<") for script in page.elements("script")]
     links = sum(link.attrs.sget("rel") in RESOURCE_RELATIONS for link in page.elements("link"))
     return parsed == normalised.script_tags and links >= normalised.resource_links
 
@@ -84,14 +89,16 @@ def _free_figures(extraction: Extraction, normalised: NormalisedHtml) -> list[tu
     for first, end in _read_runs(extraction):
         is_read_run[first:end] = b"\x01" * (end - first)
     # Other digits might make a value of a text that was none, or make a text the page's title.
-    tried = "\n".join(unparsed_texts(page))
+    tried = "\n".join(unparsed := unparsed_texts(page))
     title = "\n".join(titles(page)).lower().translate(_ZEROS)
     free, read = set[str](), {page.title}
     for run, is_run_read in zip(text.runs, is_read_run, strict=True):
-        if any(map(str.isdigit, run)):
-            is_tried = run in tried or any(each in run for each in unparsed_texts(page))
-            (read if is_run_read or is_tried or run.lower().translate(_ZEROS) in title else free).add(run)
-    free -= read
+        (read if is_run_read else free).add(run)
+    free = {
+        run
+        for run in filter(_DIGIT.search, free - read)
+        if not (run in tried or any(map(run.__contains__, unparsed)) or run.lower().translate(_ZEROS) in title)
+    }
     found = (each for each in normalised.texts_with_digits() if b"&#" not in each[1])
     return [each.span(1) for each in found if " ".join(html.unescape(each[1].decode()).split()) in free]
 
