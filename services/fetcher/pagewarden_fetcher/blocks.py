@@ -20,6 +20,7 @@ from pagewarden.errors import PageError
 
 _LARGEST = 400_000  # bytes; some block pages carry their fonts and logos inline
 _MOST_LINKS = 60  # a block page may keep the site's header and footer
+_MOST_PARAGRAPHS = 40
 _MOST_TEXT = 3000  # characters
 _BARE_TEXT = 600  # on a page this bare, one sentence is what the page is about
 _LONGEST_HEADING = 120
@@ -78,12 +79,8 @@ def _is_slight(snapshot: Snapshot) -> bool:
         return False
     if snapshot.status == HTTPStatus.OK and "html" not in (snapshot.content_type or "html").lower():
         return False
-    position = -1
-    for _ in range(_MOST_LINKS + 1):
-        position = body.find(b"</a>", position + 1)
-        if position < 0:
-            return True
-    return False
+    is_prose = snapshot.status == HTTPStatus.OK and body.count(b"</p>") > _MOST_PARAGRAPHS
+    return not is_prose and body.count(b"</a>") <= _MOST_LINKS
 
 
 def _shown(snapshot: Snapshot, headers: Mapping[str, str]) -> str | None:

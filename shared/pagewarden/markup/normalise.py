@@ -33,7 +33,7 @@ _BETWEEN_TAGS = re.compile(rb">\s++<")
 _TOKEN_VALUE = re.compile(rb"""(\s(?:value|content)=["'])[\w+/=.,:%-]*""")
 _NONCE = re.compile(rb"""\snonce=(["'])[\w+/=-]*+\1""")
 # A declaration, state in an attribute, or the shop's currency in the address of a payment script.
-_READ_IN_A_TAG = (b"ld+json", b"itemprop", b"itemscope", b"property", b"urrency", *map(str.encode, STATE_ATTRIBUTES))
+_READ_IN_A_TAG = re.compile(rb"ld\+json|itemprop|itemscope|property|urrency|" + "|".join(STATE_ATTRIBUTES).encode())
 _DATA_TYPE = re.compile(rb"""\stype=["']?[^\s"'>]*json""", re.I)
 _NAMES = re.compile(rb"""\s(?:id|class)=(?:"[^"]*+"|'[^']*+'|[^\s>]*+)""", re.I)
 # What could end a comment elsewhere than we do, or be read if the comment turns out to lie in an attribute.
@@ -136,7 +136,7 @@ class NormalisedHtml:
 
 
 def _is_tag_read(tag: bytes) -> bool:
-    return any(map(tag.lower().__contains__, _READ_IN_A_TAG))
+    return _READ_IN_A_TAG.search(tag.lower()) is not None
 
 
 def _emptied(name: bytes, tag: bytes) -> bytes:

@@ -115,6 +115,13 @@ async def test_a_figure_that_nothing_read_may_change_without_a_parse(stages, mon
     assert (await stages.check(FAR.replace("12 ms", "31 ms"))).values == first.values
 
 
+async def test_a_figure_is_not_watched_for_sharing_a_digit_with_one_that_was_tried(stages, monkeypatch):
+    page = FAR.replace("</dl>", "<dt>EAN</dt><dd>1</dd></dl>")
+    first = await stages.check(page)
+    monkeypatch.delattr("pagewarden.extraction.documents.page.LexborHTMLParser")
+    assert (await stages.check(page.replace("12 ms", "31 ms"))).values == first.values
+
+
 async def test_a_far_figure_that_was_tried_as_a_value_is_watched(stages):
     pages = (FAR.replace("Served in 12 ms", f"EAN: 400638133393{check}") for check in (0, 0, 1))
     assert [await stages.value("ean", page) for page in pages] == [None, None, "4006381333931"]

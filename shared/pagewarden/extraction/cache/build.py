@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 
 from pagewarden.digests import digest_of_data
 from pagewarden.extraction.cache.validate import cache_key
@@ -89,18 +90,22 @@ def _free_figures(extraction: Extraction, normalised: NormalisedHtml) -> list[tu
     for first, end in _read_runs(extraction):
         is_read_run[first:end] = b"\x01" * (end - first)
     # Other digits might make a value of a text that was none, or make a text the page's title.
-    tried = "\n".join(unparsed := unparsed_texts(page))
-    title = "\n".join(titles(page)).lower().translate(_ZEROS)
-    free, read = set[str](), {page.title}
-    for run, is_run_read in zip(text.runs, is_read_run, strict=True):
-        (read if is_run_read else free).add(run)
-    free = {
-        run
-        for run in filter(_DIGIT.search, free - read)
-        if not (run in tried or any(map(run.__contains__, unparsed)) or run.lower().translate(_ZEROS) in title)
-    }
+    tried, title = "\n".join(unparsed_texts(page)), "\n".join(titles(page)).lower().translate(_ZEROS)
+    tried_figures = list(filter(_DIGIT.search, unparsed_texts(page)))
+
+    def may_matter(run: str) -> bool:
+        is_tried = run in tried or any(_holds(run, each) for each in tried_figures if each in run)
+        return is_tried or run.lower().translate(_ZEROS) in title
+
+    read = {page.title, *compress(text.runs, is_read_run)}
+    free = {run for run in filter(_DIGIT.search, {*text.runs} - read) if not may_matter(run)}
     found = (each for each in normalised.texts_with_digits() if b"&#" not in each[1])
     return [each.span(1) for each in found if " ".join(html.unescape(each[1].decode()).split()) in free]
+
+
+def _holds(run: str, part: str) -> bool:
+    """A quantity of 1 that was tried is not in "12 people are looking"."""
+    return re.search(rf"(?<!\d){re.escape(part)}(?!\d)", run) is not None
 
 
 def _read_runs(extraction: Extraction) -> Iterator[tuple[int, int]]:
