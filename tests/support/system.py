@@ -131,7 +131,14 @@ class Team:
         return await self.checked_after("put", {"every": "1d"} | watch)
 
     async def check(self, watch):
-        return await self.checked_after("check", {"id": watch})
+        """Gives the envelope of the check that answers this request, though an earlier one may still be under way."""
+        answer = await self.request("check", {"id": watch})
+        assert answer["type"] == "accepted", answer
+
+        def answers():
+            return [each for each in self.seen("checked") if answer["request_id"] in each.get("request_ids", ())]
+
+        return (await until(answers, 120))[0]["result"]
 
     async def query(self, verb, body):
         reply = await self.client.request(f"pagewarden.query.{self.name}.{verb}", json.dumps(body).encode(), 60)

@@ -33,7 +33,7 @@ async def fire_every_alert(system, site):
             alerts = [{"name": "wanted", "when": when}]
             await team.put(id=name, url=f"{site.url}/{name}", alerts=alerts, notify=[f"{site.url}/hook"], **more)
             site.pages[f"/{name}"] = LAST[name]
-            await team.check(name)
+            await team.checked_after("check", {"id": name})
         assert [event["watch"] for event in team.seen("alert")] == list(WATCHES)
 
 
