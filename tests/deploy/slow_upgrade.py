@@ -59,7 +59,7 @@ class Shop:
     async def has_alerted(self, names):
         """Each once on the bus, at the webhook and in the channel, even after one more check of every watch."""
         await until(lambda: min(len(self.site.visits_to(path)) for path in ("/hook", CHANNEL)) >= len(names))
-        await asyncio.gather(*map(self.team.check, set(names)))
+        await asyncio.gather(*(self.team.checked_after("check", {"id": name}) for name in set(names)))
         assert sorted(event["watch"] for event in self.team.seen("alert")) == sorted(names)
         assert sorted(visit.json()["watch"] for visit in self.site.visits_to("/hook")) == sorted(names)
         assert len(self.site.visits_to(CHANNEL)) == len(names)
@@ -110,5 +110,6 @@ async def test_an_upgrade_and_a_rollback_lose_no_alert_and_repeat_only_those_aft
             await pages.answer(fetcher)  # so the new release leaves a job on the bus
             old.json("restore", backup, "--replace")
             await asyncio.to_thread(old.start, "up")
-            await asyncio.gather(*map(team.check, [*during, "rollback"]))
+            # The first release does not say which request a check answers.
+            await asyncio.gather(*(team.checked_after("check", {"id": name}) for name in [*during, "rollback"]))
             await pages.has_alerted(["before", *during, *during, "rollback"])
